@@ -2,7 +2,7 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-from clfbench import paths
+from clfbench.results import paths
 from clfbench.pipeline.snakefile import open_run
 
 session = open_run(workflow)

@@ -20,9 +20,9 @@ from scipy.special import stdtr
 from clfbench.arrays import Array
 from clfbench.comparison.compare import compare_across, compare_within
 from clfbench.comparison.result import Comparison, Question
-from clfbench.comparison.score_table import AS_GIVEN
 from clfbench.comparison.signs import wilcoxon
 from clfbench.evaluation.evaluate import evaluate
+from clfbench.evaluation.given_scores import AS_GIVEN
 from clfbench.evaluation.result import Assessment, Estimate, Evaluation
 from clfbench.evaluation.scoring import value_of
 from clfbench.evaluation.transductive import transductive_view
@@ -30,8 +30,8 @@ from clfbench.measures import MEASURES
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Stack
 from clfbench.splitting.design import Design
-from clfbench.splitting.methods import FiveByTwo, Holdout, KFold, Method
 from clfbench.splitting.splits import Split, Splits
+from clfbench.study.validation import FiveByTwo, Holdout, KFold, Method
 
 ALPHA = 0.05
 PROBLEM = Problem(CLASSES, positive=1)

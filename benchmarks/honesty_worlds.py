@@ -13,8 +13,8 @@ from scipy.special import expit
 
 from clfbench.arrays import Array
 from clfbench.splitting.make import make_splits
-from clfbench.splitting.methods import Method
 from clfbench.splitting.splits import Splits
+from clfbench.study.validation import Method
 from clfbench.training.predictions import Cell, Fits, Predictions
 
 CLASSES = ["negative", "positive"]

@@ -12,8 +12,8 @@ from pydantic.fields import FieldInfo
 from clfbench.imports import load_object
 from clfbench.measures import MEASURES
 from clfbench.report.background import measure_range
-from clfbench.splitting.methods import Method
 from clfbench.study.load import METHODS
+from clfbench.study.validation import Method
 
 BLOCK = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

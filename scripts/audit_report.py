@@ -3,16 +3,16 @@
 import pickle
 from pathlib import Path
 
-from clfbench import paths
-from clfbench.audit import tables
-from clfbench.audit.figure import audit_figure
-from clfbench.audit.section import Account, audit_section
+from clfbench.figures.audit import audit_figure
 from clfbench.figures.export import save
 from clfbench.files import write_csv
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.report.audit import Account, audit_section
 from clfbench.report.drawings import folder_of
 from clfbench.report.model import Block
+from clfbench.results import audit_tables as tables
+from clfbench.results import paths
 
 
 def share(job: Job, worker: int, workers: int) -> tuple[dict[str, list[Block]], list[Path]]:

@@ -3,16 +3,17 @@
 import pickle
 from statistics import fmean
 
-from clfbench import paths
-from clfbench.audit.result import Audit
-from clfbench.audit.score import Scored, readings_of, score_trials
+from clfbench.evaluation.audit import Audit
+from clfbench.evaluation.audit_scores import Scored, readings_of, score_trials
+from clfbench.measures.of_study import measures_of
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
 
 
 def share(job: Job, worker: int, workers: int) -> dict[str, Scored]:
     study, entry, trials = job.study, stored.audit_entry(job), job.load(paths.AUDIT_TRIALS)
-    problem, measure = stored.problem(job, job.names["dataset"]), study.all_measures[study.metric]
+    problem, measure = stored.problem(job, job.names["dataset"]), measures_of(study)[study.metric]
     return {
         name: score_trials(trials, job.load(paths.AUDIT_TRAINED, audited=name), entry, problem, measure)
         for name in study.audited[worker::workers]

@@ -1,8 +1,8 @@
 """Draw the audit's samples of one data set, and split each by every method."""
 
-from clfbench.audit.samples import Trial, draw_trials
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.splitting.audit import Trial, draw_trials
 
 main = stored.save_trials
 

@@ -1,10 +1,10 @@
 """Fit one classifier on the audit's samples of one data set. Each worker takes every n-th sample."""
 
-from clfbench import paths
-from clfbench.audit.train import Trained, train_trial
 from clfbench.files import file_name
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
+from clfbench.training.audit import Trained, train_trial
 
 main = stored.save_trials
 

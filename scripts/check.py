@@ -5,6 +5,7 @@ from pathlib import Path
 from clfbench.errors import naming
 from clfbench.figures.catalogue import check_style
 from clfbench.imports import load_object
+from clfbench.measures.of_study import measures_of
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
 from clfbench.tracking.to_mlflow import check_installed
@@ -26,7 +27,7 @@ def entries(job: Job, classifiers: list[str]) -> None:
 
 
 def main(job: Job) -> None:
-    measure = job.study.all_measures[job.study.metric]
+    measure = measures_of(job.study)[job.study.metric]
     for name in job.study.datasets:
         with naming(f"datasets.{name}"):
             measure.check_applies(stored.problem(job, name))

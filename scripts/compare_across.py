@@ -1,10 +1,10 @@
 """Compare the classifiers across the data sets, under each validation."""
 
-from clfbench import paths
 from clfbench.comparison.compare import compare_across
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
-from clfbench.report.findings import view_labels
+from clfbench.results import paths
+from clfbench.results.results import view_labels
 
 
 def main(job: Job) -> None:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.data.dataset import Facts
 from clfbench.files import write_json
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
 from clfbench.tracking.inputs import describe
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.data.load import load_dataset
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Draw the figures of one data set's comparisons, or of those across data sets."""
 
-from clfbench import paths
 from clfbench.pipeline import drawn, stored
 from clfbench.pipeline.job import Job
 from clfbench.report.drawings import comparison_drawings
-from clfbench.report.findings import view_labels
+from clfbench.results import paths
+from clfbench.results.results import view_labels
 
 main = drawn.store
 

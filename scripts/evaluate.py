@@ -2,6 +2,7 @@
 
 from clfbench.evaluation.evaluate import evaluate
 from clfbench.evaluation.transductive import transductive_view
+from clfbench.measures.of_study import measures_of
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
 from clfbench.study.schema import TRANSDUCTIVE
@@ -13,4 +14,4 @@ def main(job: Job) -> None:
     if all(len(split.hidden) for split in splits.splits):
         views[name + TRANSDUCTIVE] = transductive_view(*views[name])
     problem, study = stored.problem(job, job.names["dataset"]), job.study
-    job.store({view: evaluate(*scored, problem, study.all_measures, study.seed) for view, scored in views.items()})
+    job.store({view: evaluate(*scored, problem, measures_of(study), study.seed) for view, scored in views.items()})

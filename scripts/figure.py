@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.errors import UserError, suggest
 from clfbench.figures.export import save
 from clfbench.pipeline.job import Job
 from clfbench.report.drawings import folder_of
+from clfbench.results import paths
 
 
 def main(job: Job, chart_files: list[str]) -> None:

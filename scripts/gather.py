@@ -1,8 +1,8 @@
 """Join the jobs of a classifier whose splits were spread over several."""
 
-from clfbench import paths
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
 
 
 def main(job: Job) -> None:

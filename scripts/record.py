@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.files import read_json
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
 from clfbench.tracking.inputs import describe
 from clfbench.tracking.outcome import outcome
 from clfbench.tracking.record import keep

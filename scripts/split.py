@@ -1,9 +1,9 @@
 """Split one data set for one validation."""
 
-from clfbench import paths
 from clfbench.files import write_csv
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
 from clfbench.splitting.make import make_splits
 from clfbench.training.outside import SPLIT_COLUMNS, split_rows
 

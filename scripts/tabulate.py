@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
-from clfbench.report.csv_tables import write_tables
+from clfbench.results import paths
+from clfbench.results.tables import write_tables
 
 
 def main(job: Job) -> None:

@@ -4,7 +4,8 @@ import signal
 
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
-from clfbench.training.train import Fit, fit_numbers, fit_splits
+from clfbench.training.predictions import Fit
+from clfbench.training.train import fit_numbers, fit_splits
 
 
 def share(job: Job, worker: int, workers: int, job_number: int | None) -> list[Fit]:
@@ -16,7 +17,7 @@ def share(job: Job, worker: int, workers: int, job_number: int | None) -> list[F
     # The alarm ends this process even inside compiled code. Each share gets its part of the time.
     signal.setitimer(signal.ITIMER_REAL, (entry.timeout or 0) * len(numbers) / len(everything))
     try:
-        return fit_splits(dataset, splits, entry, job.study.seed, numbers, objective)
+        return list(fit_splits(dataset, splits, entry, job.study.seed, numbers, objective))
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
 

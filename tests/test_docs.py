@@ -11,7 +11,7 @@ import pytest
 
 from clfbench import __version__
 from clfbench.cli import build_parser
-from clfbench.report.csv_tables import TABLES
+from clfbench.results.tables import TABLES
 from clfbench.study.schema import Study
 from clfbench.study.yaml_text import parse_yaml
 from clfbench.training.estimators import check_classifier

@@ -5,22 +5,22 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
-from clfbench.audit import samples
-from clfbench.audit.entry import AuditEntry
-from clfbench.audit.result import Audit
-from clfbench.audit.samples import draw_trials, sample_size
-from clfbench.audit.score import Reading, Scored, readings_of, score_trials
-from clfbench.audit.section import Account
-from clfbench.audit.train import train_trial
 from clfbench.data.load import load_dataset
 from clfbench.errors import UserError
+from clfbench.evaluation.audit import Audit
+from clfbench.evaluation.audit_scores import Reading, Scored, readings_of, score_trials
 from clfbench.measures import MEASURES
 from clfbench.measures.problem import Problem
+from clfbench.pipeline.opening import open_study
+from clfbench.report.audit import Account
 from clfbench.report.model import Bullets, Text
+from clfbench.splitting import audit as samples
+from clfbench.splitting.audit import draw_trials, sample_size
+from clfbench.study.audit import AuditEntry
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.datasets import DatasetEntry
-from clfbench.study.load import load_study
 from clfbench.study.schema import Study
+from clfbench.training.audit import train_trial
 from clfbench.training.tuning import Objective
 from studies import LDA, TREE, Folder, table
 
@@ -186,4 +186,4 @@ OUTSIDE = {"out": {"predictions": "p.csv"}}
 def test_mistakes_are_named(tmp_path, changes, message):
     Folder.small(tmp_path, **changes).write()
     with pytest.raises(UserError, match=message):
-        load_study(tmp_path / "config.yaml")
+        open_study(tmp_path / "config.yaml")

@@ -4,7 +4,7 @@ import pandas as pd
 
 from clfbench.comparison.compare import compare_across, compare_within
 from clfbench.comparison.result import Question
-from clfbench.comparison.score_table import FoldDesign, evaluations_of
+from clfbench.evaluation.given_scores import FoldDesign, evaluations_of
 from clfbench.measures import MEASURES
 
 

@@ -13,7 +13,7 @@ from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Question
 from clfbench.measures import MEASURES
 from clfbench.splitting.make import make_splits
-from clfbench.splitting.methods import Bootstrap, FiveByTwo, Holdout, KFold, LeaveOneOut, TimeSeries
+from clfbench.study.validation import Bootstrap, FiveByTwo, Holdout, KFold, LeaveOneOut, TimeSeries
 from comparison.asking import ask_across
 from evaluation.making import evaluated, fitted
 

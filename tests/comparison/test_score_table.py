@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from clfbench.comparison.score_table import FoldDesign, evaluations_of, measure_of, read_score_table
 from clfbench.errors import UserError
+from clfbench.evaluation.given_scores import FoldDesign, evaluations_of, measure_of, read_score_table
 from clfbench.measures import MEASURES
 from comparison.asking import ask, row
 

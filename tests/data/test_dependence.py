@@ -57,8 +57,8 @@ def test_times_become_ranks(load, times):
 @pytest.mark.parametrize(
     ("folds", "expected"),
     [
-        ([10, 10, 2, 2, -1, 2], [[[0, 1, 4], [2, 3], []], [[2, 3, 4], [0, 1], []]]),
-        (["train", "train", "valid", "test", "test", "test"], [[[0, 1, 2], [3, 4], []]]),
+        ([10, 10, 2, 2, -1, 2], [[[0, 1, 4], [2, 3, 5], []], [[2, 3, 4], [0, 1], []]]),
+        (["train", "train", "valid", "test", "test", "test"], [[[0, 1, 2], [3, 4, 5], []]]),
     ],
 )
 def test_a_fold_column(load, folds, expected):

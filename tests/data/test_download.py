@@ -9,8 +9,8 @@ from threading import Event, Thread
 
 import pytest
 
-from clfbench.data import download, openml
 from clfbench.errors import UserError
+from clfbench.readers import download, openml
 from data.samples import CLEAN, assert_is_clean, label_texts, zipped
 
 CONTENT = CLEAN.encode()

@@ -12,8 +12,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn import datasets
 
-from clfbench.data import limits
 from clfbench.errors import UserError
+from clfbench.readers import limits
 from data.samples import CLEAN, assert_is_clean, label_texts, zipped
 
 ARFF = """% A comment\r

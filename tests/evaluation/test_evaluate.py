@@ -16,8 +16,8 @@ from clfbench.evaluation import scoring
 from clfbench.evaluation.transductive import transductive_view
 from clfbench.measures import MEASURES
 from clfbench.splitting.make import make_splits
-from clfbench.splitting.methods import KFold
 from clfbench.splitting.splits import Split
+from clfbench.study.validation import KFold
 from clfbench.training.predictions import Cell, Fits
 from evaluation.making import NOTHING, evaluated, fitted, given, kfold, one_test_set, splits_of
 

@@ -7,11 +7,12 @@ from sklearn import metrics
 
 from clfbench.errors import UserError
 from clfbench.measures import MEASURES, from_scores
-from clfbench.measures.custom import MeasureEntry
+from clfbench.measures.custom import own_measure
 from clfbench.measures.of_models import stability
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Confusion, Stack
 from clfbench.study.datasets import DatasetEntry
+from clfbench.study.measures import MeasureEntry
 
 COMPUTED = [name for name, measure in MEASURES.items() if measure.compute]
 
@@ -184,9 +185,9 @@ def true_positives(confusion):
 @pytest.mark.parametrize("positive", [0, 1])
 def test_a_users_measure_sees_the_positive_class_as_1(positive):
     stack = one_split([0, 0, 0, 1, 1], [0, 0, 1, 1, 0], [0.1, 0.2, 0.6, 0.9, 0.4], positive)
-    of_labels = MeasureEntry(function=f"{__name__}.true_positives").declare("hits")
+    of_labels = own_measure("hits", MeasureEntry(function=f"{__name__}.true_positives"))
     assert of_labels.compute(stack.confusion) == [2, 1][positive]
-    of_scores = MeasureEntry(function="sklearn.metrics.average_precision_score", needs="scores").declare("ap")
+    of_scores = own_measure("ap", MeasureEntry(function="sklearn.metrics.average_precision_score", needs="scores"))
     assert of_scores.compute(stack) == pytest.approx(value("average_precision", stack))
 
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from clfbench.files import file_name
-from clfbench.paper.escape import key_part, latex, markdown
+from clfbench.report.paper.escape import key_part, latex, markdown
 from paper.manuscripts import T1, compile_body, inputs, squeezed
 from studies import BAYES, LDA, TREE, Folder, table
 

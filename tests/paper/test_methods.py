@@ -5,9 +5,9 @@ import pytest
 
 from clfbench.comparison.registry import TESTS
 from clfbench.measures import MEASURES
-from clfbench.paper.kit import bibtex_entry
 from clfbench.report.bibliography import WORKS
-from clfbench.splitting.methods import AnyMethod
+from clfbench.report.paper.kit import bibtex_entry
+from clfbench.study.validation import AnyMethod
 from paper.manuscripts import compile_file, squeezed
 from studies import LDA, TREE, Folder, table
 

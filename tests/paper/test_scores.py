@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from clfbench import compare
-from clfbench.paper import kit
+from clfbench.report.paper import kit
 from paper.manuscripts import compile_body, inputs, squeezed
 
 CLASSIFIERS = [f"classifier_{index}" for index in range(20)]

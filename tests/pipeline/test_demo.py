@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from clfbench.files import read_json
-from clfbench.paths import TABLE_NAMES
+from clfbench.results.paths import TABLE_NAMES
 from studies import BAYES, ROOT, Folder
 
 KEYS = {

@@ -2,7 +2,7 @@ import pytest
 
 from clfbench.errors import UserError
 from clfbench.pipeline.run import Run
-from clfbench.sources import sources_of
+from clfbench.tracking.sources import sources_of
 from studies import Folder
 
 

@@ -6,8 +6,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, TimeSeriesSplit
 from clfbench.data.dataset import Partition
 from clfbench.errors import UserError
 from clfbench.splitting.make import make_splits
-from clfbench.splitting.methods import Validation
 from clfbench.splitting.splits import Splits
+from clfbench.study.validation import Validation
 
 METHODS = [
     {"method": "kfold", "folds": 5, "repeats": 3},

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from clfbench.errors import UserError
-from clfbench.study.load import load_study
+from clfbench.pipeline.opening import open_study
 from clfbench.study.schema import Study
 
 DATA = "datasets: {d: {builtin: wdbc}}\n"
@@ -14,7 +14,7 @@ MODEL = "classifiers: {m: {class: sklearn.svm.SVC}}\n"
 def load(tmp_path):
     def load(text, encoding="utf-8"):
         (tmp_path / "config.yaml").write_text(text, encoding=encoding, newline="")
-        return load_study(tmp_path / "config.yaml")
+        return open_study(tmp_path / "config.yaml")
 
     return load
 

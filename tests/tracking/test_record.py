@@ -9,7 +9,7 @@ import sklearn
 from clfbench.files import read_json, sha256
 from clfbench.tracking import record
 from clfbench.tracking.changes import changes
-from clfbench.tracking.tables import differing_rows
+from clfbench.tracking.recorded_tables import differing_rows
 from studies import clfbench, table
 from tracking.sample import contents, copy_of
 

@@ -4,7 +4,7 @@ import pytest
 
 from clfbench.errors import UserError
 from clfbench.splitting.make import make_splits
-from clfbench.splitting.methods import KFold
+from clfbench.study.validation import KFold
 from clfbench.training.outside import SPLIT_COLUMNS, read_predictions, split_rows
 
 SPLITS = make_splits(KFold(method="kfold", folds=3), np.arange(12) % 2, ["01", "NA"], 0)

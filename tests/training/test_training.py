@@ -18,12 +18,13 @@ from clfbench.evaluation.evaluate import evaluate
 from clfbench.measures import MEASURES
 from clfbench.measures.problem import Problem
 from clfbench.splitting.make import make_splits
-from clfbench.splitting.methods import Validation
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.datasets import DatasetEntry
+from clfbench.study.validation import Validation
 from clfbench.training.estimators import check_classifier
 from clfbench.training.model import PREDICTS_MOST_PROBABLE, Learner
-from clfbench.training.train import fit_numbers, fit_splits, gather
+from clfbench.training.predictions import gather
+from clfbench.training.train import fit_numbers, fit_splits
 from clfbench.training.tuning import Objective
 from studies import table
 

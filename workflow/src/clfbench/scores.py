@@ -10,21 +10,21 @@ import pandas as pd
 
 from clfbench.comparison.compare import compare_across, compare_within
 from clfbench.comparison.result import Question, Verdict
-from clfbench.comparison.score_table import FoldDesign, evaluations_of, measure_of
 from clfbench.errors import UserError, suggest
+from clfbench.evaluation.given_scores import FoldDesign, evaluations_of, measure_of
 from clfbench.figures.catalogue import Look
 from clfbench.figures.chart import Chart
 from clfbench.figures.export import save
 from clfbench.files import write, write_json
-from clfbench.paper.kit import write_paper
 from clfbench.report.build import build_report
-from clfbench.report.csv_tables import TABLES, write_tables
 from clfbench.report.drawings import comparison_drawings, folder_of
-from clfbench.report.findings import Findings
 from clfbench.report.html import render_html
+from clfbench.report.paper.kit import write_paper
 from clfbench.report.pdf import render_pdf
 from clfbench.report.terminal import summary
-from clfbench.results_folder import SCORES_MARKER, claim, note_written
+from clfbench.results.folder import SCORES_MARKER, claim, note_written
+from clfbench.results.results import Results
+from clfbench.results.tables import TABLES, write_tables
 from clfbench.study.report import ReportEntry
 from clfbench.study.schema import ACROSS
 from clfbench.tracking.manifest import manifest
@@ -34,21 +34,21 @@ VIEW = "given"
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    findings: Findings
+    results: Results
 
     def __repr__(self) -> str:
-        return summary(self.findings)
+        return summary(self.results)
 
     @property
     def verdict(self) -> Verdict:
-        return self.findings.headline.verdict
+        return self.results.headline.verdict
 
     def table(self, name: str) -> pd.DataFrame:
         """`summary`, `scores`, `tests`, `ranks` or `differences`, as under `tables/`."""
         if name not in TABLES:
             raise UserError(f"there is no table {name!r}. {suggest(name, TABLES)}")
         columns, rows = TABLES[name]
-        return pd.DataFrame(rows(self.findings), columns=list(columns))
+        return pd.DataFrame(rows(self.results), columns=list(columns))
 
 
 def compare(
@@ -86,7 +86,7 @@ def compare(
     comparisons = {name: compare_within(each, question, measures) for name, each in evaluations.items()}
     if len(evaluations) > 1:
         comparisons[ACROSS] = compare_across(evaluations, comparisons, question, datasets)
-    findings = Findings(
+    results = Results(
         title,
         measures,
         datasets,
@@ -96,31 +96,31 @@ def compare(
     )
     if out is not None:
         settings = {"metric": measure.name, "better": measure.better, "alpha": alpha, "baseline": baseline}
-        settings |= {"equivalence": equivalence, "design": findings.headline.design.description}
+        settings |= {"equivalence": equivalence, "design": results.headline.design.description}
         data = {"the scores": {"sha256": hashlib.sha256(scores.to_csv().encode()).hexdigest()}}
-        _write(replace(findings, manifest=manifest(Path(), settings, data)), Path(out))
-    return Result(findings)
+        _write(replace(results, manifest=manifest(Path(), settings, data)), Path(out))
+    return Result(results)
 
 
-def _write(findings: Findings, out: Path) -> None:
-    look = Look(ReportEntry(), Path(), findings.question.labels)
+def _write(results: Results, out: Path) -> None:
+    look = Look(ReportEntry(), Path(), results.question.labels)
     charts: dict[tuple[str, str], list[Chart]] = {}
     files = []
     with claim(out, SCORES_MARKER):
-        for name, comparisons in findings.comparisons.items():
-            evaluations = findings.evaluations.get(name, {})
-            if name == findings.scope or evaluations[VIEW].design.kind != "datasets":
-                for view, drawing in comparison_drawings(comparisons, evaluations, findings.view_labels, look):
+        for name, comparisons in results.comparisons.items():
+            evaluations = results.evaluations.get(name, {})
+            if name == results.scope or evaluations[VIEW].design.traits.has_splits:
+                for view, drawing in comparison_drawings(comparisons, evaluations, results.view_labels, look):
                     if chart := drawing():
                         charts.setdefault((name, view), []).append(chart)
                         files += save(chart, folder_of(out / "figures", name, view), look.report)
-        findings = replace(findings, charts=charts)
-        report = build_report(findings)
+        results = replace(results, charts=charts)
+        report = build_report(results)
         with ThreadPoolExecutor(1) as beside:  # Typst releases the GIL
             pdf = beside.submit(render_pdf, report)
-            write_tables(findings, out / "tables")
-            write_json(out / "manifest.json", findings.manifest)
+            write_tables(results, out / "tables")
+            write_json(out / "manifest.json", results.manifest)
             write(out / "report.html", render_html(report))
-            files += write_paper(report, findings, out / "paper")
+            files += write_paper(report, results, out / "paper")
             write(out / "report.pdf", pdf.result())
         note_written(out, Path("compare.json"), files)

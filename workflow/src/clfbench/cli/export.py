@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from clfbench import paths
-from clfbench.results_folder import STUDY_MARKER, claim
+from clfbench.results import paths
+from clfbench.results.folder import STUDY_MARKER, claim
 from clfbench.tracking.archive import export
 from clfbench.tracking.record import history
 

@@ -12,12 +12,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clfbench import paths
 from clfbench.cli import available_cores
 from clfbench.errors import UserError
 from clfbench.pipeline import workers
 from clfbench.pipeline.location import PROFILES, SNAKEFILE
 from clfbench.pipeline.stop import stop_on_signals
+from clfbench.results import paths
 
 if TYPE_CHECKING:
     from clfbench.pipeline.run import Run

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.cli.run import run_study
+from clfbench.results import paths
 
 
 def main(arguments: Namespace) -> int:

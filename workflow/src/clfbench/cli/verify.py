@@ -6,13 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from clfbench import paths
 from clfbench.cli.diff import MOST_LINES, sections
 from clfbench.errors import UserError
 from clfbench.formatting import counted, printable
+from clfbench.pipeline.opening import open_study
 from clfbench.pipeline.plan import Plan
-from clfbench.results_folder import STUDY_MARKER, claim
-from clfbench.study.load import load_study
+from clfbench.results import paths
+from clfbench.results.folder import STUDY_MARKER, claim
 from clfbench.tracking.agreement import compared_files, difference
 from clfbench.tracking.changes import changes
 from clfbench.tracking.manifest import as_recorded, read_versioned
@@ -26,7 +26,7 @@ NO_CAUSE = (
 
 
 def main(arguments: Namespace) -> int:
-    study, record = load_study(arguments.config), history(arguments.config)[-1]
+    study, record = open_study(arguments.config), history(arguments.config)[-1]
     folder = arguments.config.absolute().parent.resolve()
     options = [*["--cores", str(arguments.cores)] * bool(arguments.cores), *["--verbose"] * arguments.verbose]
     recorded = record.manifest

@@ -28,7 +28,7 @@ def verdict_across(
     words = Wording(question, order, differences, league.family.baseline, "data set")
     datasets = counted(len(league.datasets), "data set")
     cautions = _gaps(league, evaluations, words, places)
-    judged = [name for name in league.datasets if name in within and within[name].design.kind != "datasets"]
+    judged = [name for name in league.datasets if name in within and within[name].design.traits.has_splits]
     each_dataset = [f"{places([name])}: {within[name].verdict.headline}" for name in judged]
     if not order:
         headline = f"No classifier has a value for {measure} on every data set, so there is no comparison across them."

@@ -31,7 +31,7 @@ WHY = {
 def verdict_within(contest: Contest, estimates: Mapping[str, Estimate], differences: Sequence[Difference]) -> Verdict:
     question, order, design = contest.question, contest.order, contest.evaluation.design
     words = Wording(
-        question, order, differences, contest.baseline, "test row" if design.kind == "test_set" else "split"
+        question, order, differences, contest.baseline, "test row" if design.traits.has_one_test_set else "split"
     )
     cautions = _gaps(contest, estimates, words)
     if not order:
@@ -51,7 +51,7 @@ def verdict_within(contest: Contest, estimates: Mapping[str, Estimate], differen
 
     test = contest.deciding[0].test
     why = WHY[test].format(test=TESTS[test].label, units="rows’ groups" if design.grouped else "rows")
-    if design.kind == "test_set":
+    if design.traits.has_one_test_set:
         lead = f"On this test set, {lead}"
         cautions.append(
             "A test on one test set compares these fitted models, not the algorithms: trained on other rows, they "

@@ -82,7 +82,7 @@ class Contest:
     def _main_test(self) -> tuple[Tested, Spread]:
         design, sample, measure = self.evaluation.design, self.evaluation.sample, self.question.measure
         pairs = self.family.pairs
-        if design.kind in OVERLAPPING:
+        if design.traits.splits_overlap:
             rows = sample.rarest if sample is not None and measure.needs != "fits" else None
             spread = mean_spread(self._by_split, variance_factor(design), calibrated_df(design), rows)
             return t_test("calibrated_t", self._value, spread), spread
@@ -98,7 +98,9 @@ class Contest:
     def deciding(self) -> list[Tested]:
         """A claim needs all of these. The 5×2cv F test alone finds differences between equal classifiers too often."""
         main = self._main_test[0]
-        return [five_by_two(self._by_split, main)[0], main] if self.evaluation.design.kind == "5x2cv" else [main]
+        return (
+            [five_by_two(self._by_split, main)[0], main] if self.evaluation.design.traits.has_paired_halves else [main]
+        )
 
     @cached_property
     def _adjusted(self) -> Array:
@@ -110,7 +112,7 @@ class Contest:
 
     @property
     def has_splits(self) -> bool:
-        return self.is_tested and self.evaluation.design.kind in OVERLAPPING
+        return self.is_tested and self.evaluation.design.traits.splits_overlap
 
     @cached_property
     def _ranks(self) -> Array:
@@ -122,7 +124,7 @@ class Contest:
 
     @property
     def critical_difference(self) -> float:
-        if not self.has_splits or self.evaluation.design.kind == "5x2cv":
+        if not self.has_splits or self.evaluation.design.traits.has_paired_halves:
             return nan
         worth = 1 / variance_factor(self.evaluation.design)
         return blocks.critical_difference(len(self.family.names), worth, self.question.alpha)
@@ -133,7 +135,7 @@ class Contest:
             return []
         design, family, (main, spread) = self.evaluation.design, self.family, self._main_test
         rows = [row for tested in self.deciding for row in family.rows(tested, self.claims)]
-        if design.kind == "5x2cv":
+        if design.traits.has_paired_halves:
             rows += family.rows(five_by_two(self._by_split, main)[1])
         elif self.has_splits:
             worth = 1 / variance_factor(design)
@@ -148,7 +150,7 @@ class Contest:
 
     def differences(self) -> list[Difference]:
         """Every pair that is asked about, the leader's first."""
-        if self.evaluation.design.kind == "datasets":  # single scores, which are compared only across data sets
+        if not self.evaluation.design.traits.has_splits:  # single scores, which are compared only across data sets
             return []
         tested: Mapping[tuple[str, str], Difference] = {}
         if self.is_tested:

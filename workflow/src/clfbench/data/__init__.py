@@ -1,1 +1,1 @@
-"""From a source to a checked data set."""
+"""From a table to a checked data set."""

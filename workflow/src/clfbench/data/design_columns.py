@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from clfbench.arrays import Array
-from clfbench.data.columns import Words, first_row, read_words
-from clfbench.data.numbers import parse_number
-from clfbench.data.table import Table
 from clfbench.errors import UserError
 from clfbench.formatting import counted
+from clfbench.readers.columns import Words, first_row, read_words
+from clfbench.readers.numbers import parse_number
+from clfbench.readers.table import Table
 
 
 def read_complete(table: Table, name: str, key: str) -> Words:

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from clfbench.arrays import Array
-from clfbench.data.columns import Feature, read_feature
 from clfbench.data.identifiers import identifier_reason, is_repeating_id
-from clfbench.data.table import Table
 from clfbench.errors import UserError, quoted
+from clfbench.readers.columns import Feature, read_feature
+from clfbench.readers.table import Table
 from clfbench.study.datasets import DatasetEntry
 
 _MOST_COLUMN_NOTES = 10

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from clfbench.data.columns import Feature
+from clfbench.readers.columns import Feature
 
 _ID_WORDS = r"id|uuid|guid|identifier|mrn"
 _ID_NAME = re.compile(rf"(?i:(^|[\W_])({_ID_WORDS})$|^id[\W_]|^(patient|subject|sample|row|user)id$)|[a-z](Id|ID)$")

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from clfbench.arrays import Array
-from clfbench.data.columns import Words, first_row, read_words
 from clfbench.data.dataset import NO_LABEL
-from clfbench.data.limits import MAX_CLASSES
-from clfbench.data.numbers import decimal_mark, is_missing, parse_number
-from clfbench.data.table import Table
 from clfbench.errors import UserError, quoted
+from clfbench.readers.columns import Words, first_row, read_words
+from clfbench.readers.limits import MAX_CLASSES
+from clfbench.readers.numbers import decimal_mark, is_missing, parse_number
+from clfbench.readers.table import Table
 
 
 class Labels(NamedTuple):

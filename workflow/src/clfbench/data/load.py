@@ -6,18 +6,18 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from clfbench.arrays import Array
-from clfbench.data.columns import Words, first_row, read_words
 from clfbench.data.dataset import NO_LABEL, Dataset, Facts, Partition
 from clfbench.data.design_columns import read_complete, read_times
 from clfbench.data.features import read_features
 from clfbench.data.giveaways import find_giveaways
 from clfbench.data.labels import Labels, read_labels
 from clfbench.data.partitions import check_partitions, from_file_pairs, from_folds, holding_out
-from clfbench.data.sources import Source, read_source
-from clfbench.data.table import Table
 from clfbench.data.units import copy_codes, find_units
 from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted
+from clfbench.readers.columns import Words, first_row, read_words
+from clfbench.readers.sources import Source, read_source
+from clfbench.readers.table import Table
 from clfbench.study.datasets import DatasetEntry
 
 
@@ -106,7 +106,9 @@ def _interpret(source: Source, entry: DatasetEntry) -> Dataset:
     copies = copy_codes(matrix)
     units = find_units(matrix, copies, groups.codes if groups else None, entry.duplicates)
     warnings = _giveaway_warnings(matrix, labels, features.names) + units.warnings
-    warnings += check_partitions(partitions, groups, copies if units.copies_together else None)
+    warnings += check_partitions(
+        [part.labelled(labels) for part in partitions], groups, copies if units.copies_together else None
+    )
 
     facts = Facts(
         source=source.description,
@@ -125,4 +127,7 @@ def _interpret(source: Source, entry: DatasetEntry) -> Dataset:
         notes=notes + units.notes,
         warnings=warnings,
     )
-    return Dataset(matrix, features.names, features.levels, labels, facts, units.codes, times, partitions)
+    held_out = np.arange(rows) >= source.train_sizes[0] if len(source.test_sizes) == 1 else None
+    return Dataset(
+        matrix, features.names, features.levels, labels, facts, units.codes, times, partitions, held_out=held_out
+    )

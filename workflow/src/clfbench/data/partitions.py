@@ -7,13 +7,13 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from clfbench.arrays import Array
-from clfbench.data.columns import Words
 from clfbench.data.dataset import NO_LABEL, Partition
-from clfbench.data.limits import MAX_FOLDS
-from clfbench.data.sources import Source
 from clfbench.data.units import copy_codes
 from clfbench.errors import UserError
 from clfbench.formatting import counted
+from clfbench.readers.columns import Words
+from clfbench.readers.limits import MAX_FOLDS
+from clfbench.readers.sources import Source
 from clfbench.study.patterns import natural_key
 
 _NEVER_TESTED = {"-1", "train", "training"}
@@ -26,7 +26,7 @@ def _rows(chosen: Array | Sequence[int]) -> Array:
 
 def holding_out(tested: Array, labels: Array) -> Partition:
     labelled = labels != NO_LABEL
-    return Partition(_rows(np.flatnonzero(~tested & labelled)), _rows(np.flatnonzero(tested & labelled)), _rows([]))
+    return Partition(_rows(np.flatnonzero(~tested & labelled)), _rows(np.flatnonzero(tested)), _rows([]))
 
 
 def from_folds(folds: Words, labels: Array, notes: list[str]) -> list[Partition]:
@@ -75,8 +75,7 @@ def from_file_pairs(source: Source, features: Array, labels: Array) -> list[Part
                 )
             if classes[match := matches.pop()] != NO_LABEL:
                 (hidden if is_hidden else train).append(match)
-        tested = [row for row in range(start, end) if classes[row] != NO_LABEL]
-        partitions.append(Partition(_rows(train), _rows(tested), _rows(hidden)))
+        partitions.append(Partition(_rows(train), _rows(range(start, end)), _rows(hidden)))
     return partitions
 
 

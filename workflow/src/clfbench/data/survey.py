@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from clfbench.data.columns import ColumnError, read_feature
-from clfbench.data.header import NoHeaderError
 from clfbench.data.identifiers import identifier_reason, is_long_serial, is_repeating_id
 from clfbench.data.labels import read_labels
-from clfbench.data.read import read_table
-from clfbench.data.table import Table
 from clfbench.errors import UserError
+from clfbench.readers.columns import ColumnError, read_feature
+from clfbench.readers.header import NoHeaderError
+from clfbench.readers.read import read_table
+from clfbench.readers.table import Table
 from clfbench.study.datasets import DatasetEntry
 
 _TARGET_NAMES = ("class", "target", "label", "outcome", "diagnosis", "y")

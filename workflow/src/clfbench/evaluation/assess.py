@@ -42,7 +42,7 @@ class Assessor:
 
         if self.resamples is not None:
             found = self._with_test_set_intervals(found, stack, scored, self.resamples)
-        elif self.splits.design.kind in intervals.OVERLAPPING:
+        elif self.splits.design.traits.splits_overlap:
             found = self._with_corrected_intervals(found, stack, available)
 
         estimates = {}
@@ -62,7 +62,7 @@ class Assessor:
                 return "the classifier gives only labels"
             if measure.needs == "probabilities" and cell.fits.score_kind != "probabilities":
                 return "the classifier gives scores but no probabilities"
-            if self.splits.design.kind == "leave_one_out" and not measure.row_mean:
+            if self.splits.design.traits.leaves_one_out and not measure.row_mean:
                 return "under leave-one-out it would pool the scores of different models, which biases it"
         if measure.needs == "overlap" and len(cell.test) == self.sample.rows:
             return measure.undefined

@@ -26,7 +26,7 @@ def evaluate(
     tested = majority.test
     support = _count_by_split(tested.split, splits.labels[tested.row], splits)
     sample = _sample(tested, support, splits)
-    resamples = Resamples.of(sample, len(splits.classes), seed) if splits.design.kind == "test_set" else None
+    resamples = Resamples.of(sample, len(splits.classes), seed) if splits.design.traits.has_one_test_set else None
     assessor = Assessor(splits, problem, measures, sample, resamples, seed)
     assessments = {name: assessor.assess(cell) for name, cell in cells.items() if cell.fits.error is None}
 
@@ -47,7 +47,7 @@ def _count_by_split(split: Array, truth: Array, splits: Splits) -> Array:
 def _sample(tested: Predictions, support: Array, splits: Splits) -> Sample:
     rows = count = int(np.count_nonzero(np.bincount(tested.row)))
     units = None
-    if splits.design.kind == "test_set" and splits.units is not None:
+    if splits.design.traits.has_one_test_set and splits.units is not None:
         codes, units = np.unique(splits.units[tested.row], return_inverse=True)
         count, classes = len(codes), len(splits.classes)
         support = np.bincount(np.unique(units * classes + splits.labels[tested.row]) % classes)[None]

@@ -20,7 +20,7 @@ def majority_cell(splits: Splits) -> Cell:
         return Predictions(split, np.concatenate(rows), predicted, scores)
 
     everything = count(splits.labelled)
-    if splits.design.kind == "leave_one_out":
+    if splits.design.traits.leaves_one_out:
         # Among equally common classes, leaving a row out would always make its own class the minority.
         trained = [everything] * len(splits)
     else:
@@ -30,6 +30,6 @@ def majority_cell(splits: Splits) -> Cell:
         ]
     test = predictions(np.arange(len(splits)), [split.test for split in splits.splits], np.array(trained))
     seen = Predictions.join([])
-    if splits.design.kind == "bootstrap":
+    if splits.design.traits.resamples:
         seen = predictions(np.array([APPARENT]), [splits.labelled], everything[None])
     return Cell(test, seen, Fits("probabilities"))

@@ -105,7 +105,7 @@ def operating_points(
         why = ""
         if test.scores is None:
             why = "the classifier gives only labels"
-        elif splits.design.kind == "leave_one_out":
+        elif splits.design.traits.leaves_one_out:
             why = "under leave-one-out, a row’s own label shifts its model’s scores against all others"
         else:
             scores, part = test.scores[:, positive], parts[test.row]

@@ -28,7 +28,7 @@ def _lines(difference: Difference, decimals: int, crowded: bool) -> list[str]:
 def _caption(comparison: Comparison, lines: int) -> str:
     question, design = comparison.question, comparison.design
     difference = f"the difference in {question.measure.label}, row minus column"
-    units = {"datasets": "data sets", "test_set": "test rows"}.get(design.kind, "splits")
+    units = f"{design.traits.block}s"
     content = {
         0: f"Each cell shows {difference}; the CSV file has the numbers",
         1: f"Each cell gives {difference}; the CSV file has wins, ties, losses and p-values",

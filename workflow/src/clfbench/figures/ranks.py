@@ -132,7 +132,7 @@ def _draw_axis(canvas: Canvas, left: float, right: float, count: int, critical: 
 
 
 def _caption(comparison: Comparison, test: str, deciding: Sequence[Bar], has_nemenyi: bool) -> str:
-    across, alpha = comparison.design.kind == "datasets", comparison.question.alpha
+    across, alpha = not comparison.design.traits.has_splits, comparison.question.alpha
     over = f"{comparison.design.splits:,} {'data sets' if across else 'splits'}"
     caption = f"Mean rank by {comparison.question.measure.label} over {over}; 1 is best. "
     tested = f"the {test}, which decides the verdict,"
@@ -162,7 +162,7 @@ def ranks(subject: ComparisonSubject, look: Look) -> Chart | None:
     holm = ", Holm" if len(comparison.differences) > 1 else ""
     bands = {capitalised(test) + holm: deciding}
     if math.isfinite(critical):
-        title = "Nemenyi" if comparison.design.kind == "datasets" else "Nemenyi (approximate)"
+        title = "Nemenyi" if not comparison.design.traits.has_splits else "Nemenyi (approximate)"
         bands[title] = bars_of(np.abs(mean_ranks[:, None] - mean_ranks) <= critical)
 
     # The better half is named on the left and the rest on the right, each outermost first.

@@ -35,7 +35,7 @@ class PredictionSubject:
 
     @property
     def leaves_one_out(self) -> bool:
-        return self.splits.design.kind == "leave_one_out"
+        return self.splits.design.traits.leaves_one_out
 
     @cached_property
     def stacks(self) -> dict[str, Stack]:
@@ -83,5 +83,5 @@ class PredictionSubject:
         """A clause such as `, averaged over the 10 test sets`; empty if there is one."""
         if len(self.splits) == 1:
             return ""
-        sets = "out-of-bag set" if self.splits.design.kind == "bootstrap" else "test set"
+        sets = self.splits.design.traits.test_rows
         return f", {'summed' if self.leaves_one_out else how} over the {counted(len(self.splits), sets)}"

@@ -2,37 +2,28 @@
 
 from dataclasses import dataclass
 from math import inf
-from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from clfbench.arrays import Array
 from clfbench.errors import UserError
 from clfbench.imports import load_object
 from clfbench.measures.registry import Measure
 from clfbench.measures.stack import Confusion, Stack
-from clfbench.study.entry import Entry
+from clfbench.study.measures import MeasureEntry
 
 
-class MeasureEntry(Entry):
-    function: str = Field(description="The import path of `f(confusion)`, or of `f(truth, scores)`.")
-    needs: Literal["labels", "scores", "probabilities"] = Field("labels", description="Which of the two it takes.")
-    better: Literal["higher", "lower"] = Field("higher", description="Which direction ranks first.")
-    range: tuple[float, float] | None = Field(None, description="Its smallest and largest possible value.")
-    label: str | None = Field(None, description="The name shown in tables and figures.")
-
-    def declare(self, name: str) -> Measure:
-        return Measure(
-            name,
-            self.label or name,
-            f"computed by {self.function}",
-            self.needs,
-            _EachSplit(self.function),
-            bounds=self.range or (-inf, inf),
-            better=self.better,
-            undefined=f"{self.function} returns NaN or divides by zero",
-        )
+def own_measure(name: str, entry: MeasureEntry) -> Measure:
+    return Measure(
+        name,
+        entry.label or name,
+        f"computed by {entry.function}",
+        entry.needs,
+        _EachSplit(entry.function),
+        bounds=entry.range or (-inf, inf),
+        better=entry.better,
+        undefined=f"{entry.function} returns NaN or divides by zero",
+    )
 
 
 @dataclass(frozen=True)

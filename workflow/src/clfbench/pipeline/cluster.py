@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from clfbench import paths
 from clfbench.files import write
 from clfbench.pipeline.plan import Plan
+from clfbench.results import paths
 
 TOKEN = "CLFBENCH_RUN"  # in the environment of a run's jobs
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.evaluation.thresholds import OperatingPoint
 from clfbench.figures.chart import Chart
 from clfbench.figures.export import save
 from clfbench.pipeline.job import Job
 from clfbench.report.drawings import Drawing, folder_of
+from clfbench.results import paths
 
 
 @dataclass

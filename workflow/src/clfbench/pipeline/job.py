@@ -13,11 +13,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from clfbench import paths
 from clfbench.errors import UserError
 from clfbench.files import file_name, write
 from clfbench.pipeline.location import SCRIPTS
-from clfbench.results_folder import note_written
+from clfbench.results import paths
+from clfbench.results.folder import note_written
 from clfbench.study.schema import Study
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

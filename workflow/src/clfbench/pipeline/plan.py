@@ -13,16 +13,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
-from clfbench import paths
 from clfbench.errors import UserError
 from clfbench.files import read_json, sha256
 from clfbench.pipeline.location import LIBRARY, SCRIPTS
-from clfbench.results_folder import OWN_NAMES, STUDY_MARKER
-from clfbench.sources import sources_of, versions_of
+from clfbench.results import paths
+from clfbench.results.folder import OWN_NAMES, STUDY_MARKER
 from clfbench.study.classifiers import NON_FITTING_KEYS
 from clfbench.study.datasets import PROBLEM_KEYS, SCORING_KEYS
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
+from clfbench.tracking.sources import sources_of, versions_of
 
 CellName = tuple[str, str, str]
 

@@ -14,17 +14,17 @@ from typing import IO, Any
 
 from pebble import ProcessExpired
 
-from clfbench import paths
 from clfbench.errors import UserError, naming
 from clfbench.files import file_name, read_json, write
 from clfbench.formatting import fitted, report_paths
 from clfbench.pipeline import cluster, workers
 from clfbench.pipeline.job import NO_ROOM, Job, StepError, call
+from clfbench.pipeline.opening import open_study
 from clfbench.pipeline.plan import Plan, cell_name
 from clfbench.pipeline.stop import stop_on_signals
 from clfbench.pipeline.tidy import tidy
-from clfbench.results_folder import STUDY_MARKER, claim
-from clfbench.study.load import load_study
+from clfbench.results import paths
+from clfbench.results.folder import STUDY_MARKER, claim
 from clfbench.tracking.given import check_given
 
 LITTLE_ROOM = 1 << 20  # bytes; a run that fails with less than this left has filled its disk
@@ -50,7 +50,7 @@ class Run:
 
     @classmethod
     def open(cls, study_file: Path, overrides: dict[str, Any] | None = None) -> "Run":
-        plan = Plan(load_study(study_file, overrides), study_file.absolute().parent.resolve())
+        plan = Plan(open_study(study_file, overrides), study_file.absolute().parent.resolve())
         with naming(study_file):
             plan.check_inputs()
             if not plan.study.train:

@@ -6,20 +6,20 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from clfbench import paths
-from clfbench.audit.entry import AuditEntry
 from clfbench.comparison.result import Question
 from clfbench.data.dataset import Dataset, Facts
 from clfbench.evaluation.result import Evaluation
 from clfbench.figures.catalogue import Look
 from clfbench.files import read_json
+from clfbench.measures.of_study import measures_of
 from clfbench.measures.problem import Problem
 from clfbench.pipeline.job import Job
-from clfbench.report.findings import Findings, view_labels
+from clfbench.results import paths
+from clfbench.results.results import Results, view_labels
 from clfbench.splitting.splits import Splits
+from clfbench.study.audit import AuditEntry
 from clfbench.study.classifiers import ClassifierEntry
-from clfbench.training.predictions import Cell, Fits
-from clfbench.training.train import failed, gather
+from clfbench.training.predictions import Cell, Fits, failed, gather
 from clfbench.training.tuning import Objective
 
 
@@ -72,7 +72,7 @@ def problem(job: Job, dataset: str) -> Problem:
 
 
 def objective(job: Job, entry: ClassifierEntry) -> Objective:
-    return Objective(job.study.all_measures[entry.search.metric], problem(job, job.names["dataset"]))
+    return Objective(measures_of(job.study)[entry.search.metric], problem(job, job.names["dataset"]))
 
 
 def look(job: Job) -> Look:
@@ -87,16 +87,16 @@ def evaluations(job: Job, dataset: str) -> dict[str, Evaluation]:
 
 def question(job: Job) -> Question:
     study = job.study
-    measure = study.all_measures[study.metric]
+    measure = measures_of(study)[study.metric]
     return Question(measure, study.alpha, study.baseline, study.equivalence, study.labels("classifiers"))
 
 
-def findings(job: Job) -> Findings:
+def findings(job: Job) -> Results:
     """The numbers, which are all that the tables need."""
     study = job.study
-    return Findings(
+    return Results(
         title=study.title,
-        measures=study.all_measures,
+        measures=measures_of(study),
         dataset_labels=study.labels("datasets"),
         view_labels=view_labels(study),
         evaluations={name: evaluations(job, name) for name in study.datasets},
@@ -105,7 +105,7 @@ def findings(job: Job) -> Findings:
     )
 
 
-def full_findings(job: Job) -> Findings:
+def full_findings(job: Job) -> Results:
     study, charts, points = job.study, defaultdict(list), {}
     for name in study.compared:
         for view, chart in job.load(paths.COMPARISON_CHARTS, dataset=name).charts:

@@ -5,9 +5,9 @@ from base64 import urlsafe_b64decode
 from contextlib import suppress
 from pathlib import Path
 
-from clfbench import paths
 from clfbench.files import PARTIAL_SUFFIX, read_json
-from clfbench.results_folder import WRITTEN, remove
+from clfbench.results import paths
+from clfbench.results.folder import WRITTEN, remove
 from clfbench.study.schema import Study
 
 

@@ -8,8 +8,8 @@ from clfbench.data.dataset import Facts
 from clfbench.formatting import capitalised, counted, listing, number
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
-from clfbench.report.findings import Findings
 from clfbench.report.model import Block, Section, Table, Text
+from clfbench.results.results import Results
 
 
 def data_facts(facts: Facts, problem: Problem | None) -> list[Block]:
@@ -43,7 +43,7 @@ def measure_range(measure: Measure) -> str:
     return " to ".join(number(end, 0) if isinf(end) or end == int(end) else f"{end:g}" for end in measure.bounds)
 
 
-def glossary(findings: Findings, shown: set[str]) -> Section:
+def glossary(results: Results, shown: set[str]) -> Section:
     measures = [
         [
             it.title,
@@ -52,14 +52,14 @@ def glossary(findings: Findings, shown: set[str]) -> Section:
             it.better,
             "yes" if it.moves_with_imbalance else "no",
         ]
-        for name, it in findings.measures.items()
+        for name, it in results.measures.items()
         if name in shown
     ]
-    used = {test.test for *_, comparison in findings.each_comparison() for test in comparison.tests}
-    used |= {comparison.bayesian_test or "" for *_, comparison in findings.each_comparison()}
+    used = {test.test for *_, comparison in results.each_comparison() for test in comparison.tests}
+    used |= {comparison.bayesian_test or "" for *_, comparison in results.each_comparison()}
     tests = [[capitalised(it.label), it.description] for name, it in TESTS.items() if name in used]
     blocks: list[Block] = []
-    if findings.study and measures:
+    if results.study and measures:
         caption = "TP, FP, FN and TN count true and false positives and negatives."
         header = ["Measure", "Definition", "Range", "Better", "Moves with class ratio"]
         blocks.append(Table("glossary/measures", "Measures", caption, header, measures))
@@ -68,20 +68,20 @@ def glossary(findings: Findings, shown: set[str]) -> Section:
     return Section("Glossary", blocks)
 
 
-def provenance(findings: Findings) -> Section:
-    manifest = findings.manifest
+def provenance(results: Results) -> Section:
+    manifest = results.manifest
     machine, git = manifest["machine"], manifest["git"]
     rows = [
         ["Made", manifest["created"].replace("T", " ")],
         ["Software", ", ".join(f"{name} {version}" for name, version in manifest["packages"].items())],
         ["Machine", f"{machine['system']}, {counted(machine['cores'], 'core')}"],
         *([["Git commit", git["commit"] + ", with uncommitted changes" * git["dirty"]]] if git else []),
-        *([["Seed", str(findings.study.seed)]] if findings.study else []),
+        *([["Seed", str(results.study.seed)]] if results.study else []),
         *(
-            [f"SHA-256 of {findings.dataset_labels.get(name, name)}", it["sha256"]]
+            [f"SHA-256 of {results.dataset_labels.get(name, name)}", it["sha256"]]
             for name, it in manifest["data"].items()
         ),
     ]
-    caption = "manifest.json holds these" + " and the resolved study" * bool(findings.study) + "."
-    title = "The run that made the predictions" if findings.study and not findings.study.train else "This run"
+    caption = "manifest.json holds these" + " and the resolved study" * bool(results.study) + "."
+    title = "The run that made the predictions" if results.study and not results.study.train else "This run"
     return Section("Provenance", [Table("provenance", title, caption, ["What", "Value"], rows)])

@@ -6,43 +6,43 @@ from collections.abc import Iterable, Sequence
 from clfbench.comparison.result import Comparison
 from clfbench.formatting import counted
 from clfbench.report import background, comparison_tables, measure_tables
-from clfbench.report.findings import Findings
 from clfbench.report.methods import methods_section
 from clfbench.report.model import Block, Bullets, Figures, Report, Section, Switch, Text
 from clfbench.report.view import View
+from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 
 MOST_FINDINGS = 6  # on the first screen
 MOST_HEADLINE_CELLS = 400
 
 
-def build_report(findings: Findings) -> Report:
-    views = {name: {view: View(findings, name, view) for view in each} for name, each in findings.evaluations.items()}
+def build_report(results: Results) -> Report:
+    views = {name: {view: View(results, name, view) for view in each} for name, each in results.evaluations.items()}
     defined = {name for each in views.values() for view in each.values() for name in view.values}
-    measures = [name for name in dict.fromkeys([findings.question.measure.name, *findings.measures]) if name in defined]
+    measures = [name for name in dict.fromkeys([results.question.measure.name, *results.measures]) if name in defined]
 
-    sections = [_verdict(findings), _headline(findings, views)]
-    if ACROSS in findings.comparisons:
-        sections.append(_across(findings, views, measures))
-    if findings.audit:
-        sections.append(findings.audit)
+    sections = [_verdict(results), _headline(results, views)]
+    if ACROSS in results.comparisons:
+        sections.append(_across(results, views, measures))
+    if results.audit:
+        sections.append(results.audit)
     # A table of scores made elsewhere says nothing more about each data set.
     described = [
-        name for name, each in findings.evaluations.items() if next(iter(each.values())).design.kind != "datasets"
+        name for name, each in results.evaluations.items() if next(iter(each.values())).design.traits.has_splits
     ]
-    sections += [_dataset(findings, name, views[name], measures) for name in described]
-    sections += [methods_section(findings), background.glossary(findings, defined), background.provenance(findings)]
+    sections += [_dataset(results, name, views[name], measures) for name in described]
+    sections += [methods_section(results), background.glossary(results, defined), background.provenance(results)]
 
-    classifiers = findings.study.classifiers if findings.study else findings.headline.estimates
-    on = counted(len(views), "data set") if len(views) > 1 else findings.dataset_labels[findings.scope]
+    classifiers = results.study.classifiers if results.study else results.headline.estimates
+    on = counted(len(views), "data set") if len(views) > 1 else results.dataset_labels[results.scope]
     return Report(
-        findings.title,
-        f"{counted(len(classifiers), 'classifier')} on {on}, under {findings.headline.design.description}",
+        results.title,
+        f"{counted(len(classifiers), 'classifier')} on {on}, under {results.headline.design.description}",
         [section for section in sections if section.blocks],
         {
-            "dataset": {name: findings.dataset_labels[name] for name in described},
-            "validation": {view: findings.view_labels[view] for view in findings.views},
-            "measure": {name: findings.measures[name].title for name in measures},
+            "dataset": {name: results.dataset_labels[name] for name in described},
+            "validation": {view: results.view_labels[view] for view in results.views},
+            "measure": {name: results.measures[name].title for name in measures},
         },
     )
 
@@ -65,8 +65,8 @@ def _on_screen(title: str, *blocks: Block | None) -> Section:
     return Section(title, _present(blocks), "screen")
 
 
-def _figures(findings: Findings, dataset: str, view: str, *names: str) -> Figures:
-    charts = {chart.name: chart for chart in findings.charts.get((dataset, view), [])}
+def _figures(results: Results, dataset: str, view: str, *names: str) -> Figures:
+    charts = {chart.name: chart for chart in results.charts.get((dataset, view), [])}
     return Figures(f"{dataset}/{view}".rstrip("/"), [charts[name] for name in names if name in charts])
 
 
@@ -81,42 +81,40 @@ def _judgement(comparison: Comparison, is_lead: bool = False) -> list[Block]:
     )
 
 
-def warnings_of(findings: Findings) -> list[str]:
+def warnings_of(results: Results) -> list[str]:
     """What went wrong, or makes the results suspect."""
-    prefix = {name: f"{label}: " * (len(findings.facts) > 1) for name, label in findings.dataset_labels.items()}
-    return findings.failures + [
-        prefix[name] + text for name, facts in findings.facts.items() for text in facts.warnings
-    ]
+    prefix = {name: f"{label}: " * (len(results.facts) > 1) for name, label in results.dataset_labels.items()}
+    return results.failures + [prefix[name] + text for name, facts in results.facts.items() for text in facts.warnings]
 
 
-def fit_warnings(findings: Findings) -> list[str]:
+def fit_warnings(results: Results) -> list[str]:
     counts: Counter[tuple[str, str]] = Counter()
-    for (*_, classifier), fits in findings.fits.items():
+    for (*_, classifier), fits in results.fits.items():
         counts.update({(classifier, message): times for message, times in fits.warnings.items()})
     return [
-        f"{findings.question.label(classifier)} warned in {counted(times, 'fit')}: {message}"
+        f"{results.question.label(classifier)} warned in {counted(times, 'fit')}: {message}"
         for (classifier, message), times in counts.most_common()
     ]
 
 
-def _verdict(findings: Findings) -> Section:
-    lead, *reasons = _judgement(findings.headline, is_lead=True)
-    problems = [Text(text, "warning") for text in warnings_of(findings)]
-    warned = fit_warnings(findings)
+def _verdict(results: Results) -> Section:
+    lead, *reasons = _judgement(results.headline, is_lead=True)
+    problems = [Text(text, "warning") for text in warnings_of(results)]
+    warned = fit_warnings(results)
     further = _appendix("Further warnings from training", Bullets(warned[3:60]))
-    rest = _appendix("Further findings", Bullets(findings.headline.verdict.findings[MOST_FINDINGS:]))
+    rest = _appendix("Further findings", Bullets(results.headline.verdict.findings[MOST_FINDINGS:]))
     return _section("Verdict", lead, *problems, *reasons, *(Text(text, "note") for text in warned[:3]), rest, further)
 
 
-def _headline(findings: Findings, views: dict[str, dict[str, View]]) -> Section:
-    first, scope = findings.views[0], findings.scope
+def _headline(results: Results, views: dict[str, dict[str, View]]) -> Section:
+    first, scope = results.views[0], results.scope
     if scope != ACROSS:
         table = measure_tables.headline_table(views[scope][first])
-        return _section("Results at a glance", table, _figures(findings, scope, "", "estimates"))
+        return _section("Results at a glance", table, _figures(results, scope, "", "estimates"))
     under_first = [each[first] for each in views.values()]
-    table = measure_tables.across_table(findings, under_first, findings.headline, findings.question.measure.name)
+    table = measure_tables.across_table(results, under_first, results.headline, results.question.measure.name)
     shown = table if len(views) * len(table.header) <= MOST_HEADLINE_CELLS else _appendix("Each data set", table)
-    return _section("Results at a glance", _figures(findings, ACROSS, first, "ranks"), shown)
+    return _section("Results at a glance", _figures(results, ACROSS, first, "ranks"), shown)
 
 
 def _validations(options: dict[str, list[Block]], briefs: Sequence[Block]) -> list[Block | None]:
@@ -124,14 +122,14 @@ def _validations(options: dict[str, list[Block]], briefs: Sequence[Block]) -> li
     return [Switch("validation", options), Section("Other validation methods", list(briefs), "print")]
 
 
-def _across(findings: Findings, views: dict[str, dict[str, View]], measures: list[str]) -> Section:
+def _across(results: Results, views: dict[str, dict[str, View]], measures: list[str]) -> Section:
     options: dict[str, list[Block]] = {}
     briefs: list[Block] = []
-    for name, comparison in findings.comparisons[ACROSS].items():
-        is_first, place = name == findings.views[0], f"{ACROSS}/{name}"
+    for name, comparison in results.comparisons[ACROSS].items():
+        is_first, place = name == results.views[0], f"{ACROSS}/{name}"
         under = [each[name] for each in views.values() if name in each]
         tables: dict[str, list[Block]] = {
-            measure: [measure_tables.across_table(findings, under, comparison, measure)]
+            measure: [measure_tables.across_table(results, under, comparison, measure)]
             for measure in measures
             if any(measure in view.values for view in under)
         }
@@ -139,24 +137,24 @@ def _across(findings: Findings, views: dict[str, dict[str, View]], measures: lis
         options[name] = _present(
             [
                 *([] if is_first else _judgement(comparison)),
-                Switch("measure", tables) if findings.study else None,
+                Switch("measure", tables) if results.study else None,
                 differences,
-                _figures(findings, ACROSS, name, *["ranks"] * (not is_first), "differences", "pairs"),
+                _figures(results, ACROSS, name, *["ranks"] * (not is_first), "differences", "pairs"),
                 _appendix("All tests", comparison_tables.tests_table(comparison, place)),
             ]
         )
         if not is_first:
-            main = tables.get(findings.question.measure.name, [])
-            briefs.append(_section(findings.view_labels[name], *_judgement(comparison), *main, differences))
+            main = tables.get(results.question.measure.name, [])
+            briefs.append(_section(results.view_labels[name], *_judgement(comparison), *main, differences))
     return _section("Across data sets", *_validations(options, briefs))
 
 
-def _dataset(findings: Findings, name: str, views: dict[str, View], measures: list[str]) -> Section:
+def _dataset(results: Results, name: str, views: dict[str, View], measures: list[str]) -> Section:
     first, *others = views.values()
-    is_alone = findings.scope == name
+    is_alone = results.scope == name
     briefs = [
         _section(
-            findings.view_labels[view.name],
+            results.view_labels[view.name],
             *_judgement(view.comparison),
             Text(" ".join(view.evaluation.notes), "note"),
             measure_tables.headline_table(view),
@@ -167,16 +165,16 @@ def _dataset(findings: Findings, name: str, views: dict[str, View], measures: li
     ]
     options = {key: _view(view, measures, is_verdict=is_alone and view is first) for key, view in views.items()}
     blocks = [
-        *(background.data_facts(findings.facts[name], first.evaluation.problem) if name in findings.facts else []),
-        None if is_alone else _figures(findings, name, "", "estimates"),
+        *(background.data_facts(results.facts[name], first.evaluation.problem) if name in results.facts else []),
+        None if is_alone else _figures(results, name, "", "estimates"),
         *_validations(options, briefs),
     ]
-    return Section(findings.dataset_labels[name], _present(blocks), dataset=name)
+    return Section(results.dataset_labels[name], _present(blocks), dataset=name)
 
 
 def _view(view: View, measures: list[str], is_verdict: bool) -> list[Block]:
     def figures(*names: str) -> Figures:
-        return _figures(view.findings, view.dataset, view.name, *names)
+        return _figures(view.results, view.dataset, view.name, *names)
 
     place = f"{view.dataset}/{view.name}"
     rankings: dict[str, list[Block]] = {

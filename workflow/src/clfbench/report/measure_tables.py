@@ -8,10 +8,10 @@ import numpy as np
 from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import capitalised, counted, listing
-from clfbench.report.findings import Findings
 from clfbench.report.model import Table, Value
 from clfbench.report.values import NO_VALUE, STANDINGS, count, decimals_of, estimate_values, plain
 from clfbench.report.view import View, heading
+from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 
 COMPANIONS = ("accuracy", "balanced_accuracy", "f1", "roc_auc")
@@ -28,13 +28,13 @@ ESTIMATORS = {
 
 def headline_table(view: View) -> Table:
     measures = [
-        name for name in dict.fromkeys([view.findings.question.measure.name, *COMPANIONS]) if name in view.values
+        name for name in dict.fromkeys([view.results.question.measure.name, *COMPANIONS]) if name in view.values
     ]
     return view.by_classifier("headline", "Main results", view.how_to_read, measures[:4])
 
 
 def ranking_table(view: View, name: str) -> Table:
-    measure, values, estimates = view.findings.measures[name], view.values[name], view.estimates(name)
+    measure, values, estimates = view.results.measures[name], view.values[name], view.estimates(name)
     order = sorted(values, key=lambda it: np.nan_to_num(-measure.sign * values[it].number, nan=np.inf))
     rows: list[list[str | Value]] = [[view.classifiers[it], values[it]] for it in order]
     header = ["Classifier", heading(measure)]
@@ -58,9 +58,9 @@ def _remark(estimate: Estimate, view: View) -> str:
 
 def all_measures_table(view: View) -> Table:
     rows: list[list[str | Value]] = [
-        [heading(view.findings.measures[name]), *values.values()]
+        [heading(view.results.measures[name]), *values.values()]
         for name, values in view.values.items()
-        if view.findings.measures[name].needs not in ("fits", "overlap")
+        if view.results.measures[name].needs not in ("fits", "overlap")
     ]
     return view.table("measures", "All measures", view.how_to_read, ["Measure", *view.classifiers.values()], rows)
 
@@ -68,7 +68,7 @@ def all_measures_table(view: View) -> Table:
 def remarks(view: View) -> list[str]:
     """Why values are missing or estimated differently, with the measures that share a reason in one sentence."""
     measures_of: dict[tuple[str, str], list[str]] = {}
-    for name, measure in view.findings.measures.items():
+    for name, measure in view.results.measures.items():
         classifiers_of: dict[str, list[str]] = {}
         for classifier, estimate in view.estimates(name).items():
             if (remark := _remark(estimate, view)) not in ("", ".632+"):
@@ -97,12 +97,12 @@ def per_class_table(view: View) -> Table | None:
             values = (plain(it.averages.get(m, {}).get(average, np.nan)) for m in shown)
             rows.append([label, f"({average} average)", *values])
     caption = "Each class against the rest. tables/per_class.csv and tables/averages.csv hold every class and measure."
-    header = ["Classifier", "Class", *(view.findings.measures[name].title for name in shown)]
+    header = ["Classifier", "Class", *(view.results.measures[name].title for name in shown)]
     return view.table("per_class", "Measures by class", caption, header, rows)
 
 
 def bootstrap_table(view: View) -> Table | None:
-    measure = view.findings.question.measure
+    measure = view.results.question.measure
     values = {name: view.evaluation.assessments[name].bootstrap.get(measure.name) for name in view.classifiers}
     rows: list[list[str | Value]] = [
         [view.classifiers[name], *(plain(each.get(estimator, np.nan)) for estimator in ESTIMATORS)]
@@ -118,10 +118,10 @@ def bootstrap_table(view: View) -> Table | None:
 
 
 def operating_point_table(view: View) -> Table | None:
-    points = list(view.findings.operating_points.get((view.dataset, view.name), []))
-    if view.findings.study is None or not points:
+    points = list(view.results.operating_points.get((view.dataset, view.name), []))
+    if view.results.study is None or not points:
         return None
-    entry = view.findings.study.datasets[view.dataset]
+    entry = view.results.study.datasets[view.dataset]
     columns = {"Specificity": "specificity", "Recall reached": "recall", "Threshold": "threshold"}
     caption = "Each row was scored at a threshold chosen on other rows, so the recall reached can miss its target."
     if entry.prevalence:
@@ -145,7 +145,7 @@ def operating_point_table(view: View) -> Table | None:
 
 
 def cost_table(view: View) -> Table | None:
-    measures = [name for name in view.values if view.findings.measures[name].needs in ("fits", "overlap")]
+    measures = [name for name in view.values if view.results.measures[name].needs in ("fits", "overlap")]
     caption = (
         "Means over the fits, each on one core. Complexity counts leaves, non-zero coefficients, support vectors or "
         "stored rows, so it compares like with like only."
@@ -156,7 +156,7 @@ def cost_table(view: View) -> Table | None:
 def tuning_table(view: View) -> Table | None:
     rows: list[list[str | Value]] = []
     for classifier, label in view.classifiers.items():
-        fits = view.findings.fits.get((view.dataset, view.name, classifier))
+        fits = view.results.fits.get((view.dataset, view.name, classifier))
         for param in fits.chosen[0] if fits and fits.chosen else ():
             assert fits is not None
             wins = Counter(_shown(chosen[param]) for chosen in fits.chosen)
@@ -173,16 +173,16 @@ def _shown(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def across_table(findings: Findings, views: list[View], comparison: Comparison, name: str) -> Table:
+def across_table(results: Results, views: list[View], comparison: Comparison, name: str) -> Table:
     """Data sets by classifiers."""
-    measure, question = findings.measures[name], findings.question
+    measure, question = results.measures[name], results.question
     names = list(dict.fromkeys([*comparison.order, *(name for view in views for name in view.classifiers)]))
     decimals = decimals_of(measure, (it for view in views for it in view.estimates(name).values()))
     rows: list[list[str | Value]] = []
     for view in views:
         values = (view.values.get(name, {}).get(it, NO_VALUE) for it in names)
         aligned = (plain(it.number, decimals)._replace(standing=it.standing) for it in values)
-        rows.append([findings.dataset_labels[view.dataset], *aligned])
+        rows.append([results.dataset_labels[view.dataset], *aligned])
     if name == question.measure.name and comparison.mean_ranks:
         means = estimate_values(measure, comparison.estimates, comparison)
         rows.append(["Mean", *(means.get(it, NO_VALUE) for it in names)])

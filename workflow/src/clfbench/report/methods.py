@@ -5,11 +5,11 @@ from math import inf, prod
 
 from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison
-from clfbench.evaluation.intervals import OVERLAPPING
 from clfbench.formatting import counted, listing
+from clfbench.measures.of_study import measures_of
 from clfbench.report.bibliography import cite, cited, reference, resolve
-from clfbench.report.findings import Findings
 from clfbench.report.model import Section, Text
+from clfbench.results.results import Results
 from clfbench.study.classifiers import ClassifierEntry, Distribution
 from clfbench.study.schema import ACROSS, Study
 from clfbench.tracking.manifest import LIBRARIES, as_recorded
@@ -24,21 +24,21 @@ SOFTWARE = {
 }
 
 
-def methods(findings: Findings) -> list[str]:
+def methods(results: Results) -> list[str]:
     """Its paragraphs."""
-    if study := findings.study:
+    if study := results.study:
         first = [
-            [*_data(findings, study), *_classifiers(study), *_unlabelled(study), *_failures(findings)],
-            [*_validation(findings, study)],
+            [*_data(results, study), *_classifiers(study), *_unlabelled(study), *_failures(results)],
+            [*_validation(results, study)],
         ]
     else:
-        first = [[*_given_scores(findings)]]
-    first[-1] += _estimates(findings)
-    return [" ".join(sentences) for sentences in [*first, [*_tests(findings), _software(findings)]]]
+        first = [[*_given_scores(results)]]
+    first[-1] += _estimates(results)
+    return [" ".join(sentences) for sentences in [*first, [*_tests(results), _software(results)]]]
 
 
-def methods_section(findings: Findings) -> Section:
-    paragraphs = methods(findings)
+def methods_section(results: Results) -> Section:
+    paragraphs = methods(results)
     references = Text("References: " + " • ".join(map(reference, cited(paragraphs))), "note")
     return Section("Methods", [*(Text(resolve(paragraph)) for paragraph in paragraphs), references])
 
@@ -56,8 +56,8 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return {key: list(members) for key, members in groups.items()}
 
 
-def _data(findings: Findings, study: Study) -> Iterator[str]:
-    facts, labels = findings.facts, findings.dataset_labels
+def _data(results: Results, study: Study) -> Iterator[str]:
+    facts, labels = results.facts, results.dataset_labels
     names = [labels[name] + cite(DATA_REFERENCES.get(it.builtin or "", "")) for name, it in study.datasets.items()]
     sizes = [
         _span((it.rows for it in facts.values()), "row"),
@@ -67,7 +67,7 @@ def _data(findings: Findings, study: Study) -> Iterator[str]:
     which = f"the data set {names[0]}" if len(names) == 1 else f"{len(names):,} data sets ({listing(names, 15)})"
     yield f"We used {which}, with {listing(sizes)}."
 
-    problems = {name: it.problem for name, _, it in findings.each_evaluation() if it.problem}
+    problems = {name: it.problem for name, _, it in results.each_evaluation() if it.problem}
     positives = [(name, it.classes[it.positive]) for name, it in problems.items() if it.positive is not None]
     if positives and len(facts) == 1:
         yield f"The positive class was {positives[0][1]}."
@@ -149,65 +149,64 @@ def _tuning(label: str, entry: ClassifierEntry, study: Study) -> str:
     is_grid = tried == prod(len(values) if isinstance(values, list) else inf for values in entry.tune.values())
     search = "a grid search" if is_grid else f"a random search of {counted(tried, 'candidate')}"
     return (
-        f"{label} was tuned for {study.all_measures[entry.search.metric].label} by {search} over {space}, "
+        f"{label} was tuned for {measures_of(study)[entry.search.metric].label} by {search} over {space}, "
         f"with {entry.search.folds}-fold stratified cross-validation inside each training set."
     )
 
 
-def _failures(findings: Findings) -> Iterator[str]:
-    failed = ((classifier, dataset) for (dataset, _, classifier), fits in findings.fits.items() if fits.error)
+def _failures(results: Results) -> Iterator[str]:
+    failed = ((classifier, dataset) for (dataset, _, classifier), fits in results.fits.items() if fits.error)
     for classifier, datasets in _grouped(failed).items():
-        where = listing([findings.dataset_labels[name] for name in datasets])
-        yield f"{findings.question.label(classifier)} failed on {where}, and is left out wherever it failed."
+        where = listing([results.dataset_labels[name] for name in datasets])
+        yield f"{results.question.label(classifier)} failed on {where}, and is left out wherever it failed."
 
 
-def _design(findings: Findings, view: str) -> str:
-    designs = {each[view].design.description for each in findings.evaluations.values() if view in each}
+def _design(results: Results, view: str) -> str:
+    designs = {each[view].design.description for each in results.evaluations.values() if view in each}
     return designs.pop() if len(designs) == 1 else "each data set’s own splits"
 
 
-def _validation(findings: Findings, study: Study) -> Iterator[str]:
-    first, *others = (_design(findings, name) + cite(method.reference) for name, method in study.validation.items())
+def _validation(results: Results, study: Study) -> Iterator[str]:
+    first, *others = (_design(results, name) + cite(method.reference) for name, method in study.validation.items())
     yield (
         f"Performance was estimated under {first}"
         + f" and, in addition, under {listing(others, EVERY)}" * bool(others)
         + "."
     )
     yield f"All classifiers had the same splits, and the random seed was {study.seed}."
-    if set(findings.views) - set(study.validation):
+    if set(results.views) - set(study.validation):
         yield "Training rows whose labels were hidden were scored separately."
-    measure = findings.question.measure
+    measure = results.question.measure
     yield f"The main measure was {measure.label}{cite(measure.reference)}."
     further = [
         it.label + cite(it.reference)
-        for it in findings.measures.values()
-        if it.reference and it.name != measure.name and any(c.best.get(it.name) for *_, c in findings.each_comparison())
+        for it in results.measures.values()
+        if it.reference and it.name != measure.name and any(c.best.get(it.name) for *_, c in results.each_comparison())
     ]
     if further:
         yield f"Further measures include {listing(further)}."
 
 
-def _given_scores(findings: Findings) -> Iterator[str]:
-    classifiers = listing(list(findings.question.labels.values()), EVERY)
-    on = counted(len(findings.evaluations), "data set")
-    has_splits = any(it.design.kind != "datasets" for *_, it in findings.each_evaluation())
-    under = f", under {_design(findings, findings.views[0])}" * has_splits
-    measure = findings.question.measure
+def _given_scores(results: Results) -> Iterator[str]:
+    classifiers = listing(list(results.question.labels.values()), EVERY)
+    on = counted(len(results.evaluations), "data set")
+    has_splits = any(it.design.traits.has_splits for *_, it in results.each_evaluation())
+    under = f", under {_design(results, results.views[0])}" * has_splits
+    measure = results.question.measure
     yield f"We compared {classifiers} by their {measure.label} on {on}{under}; {measure.better} is better."
 
 
-def _estimates(findings: Findings) -> Iterator[str]:
-    evaluations = [it for *_, it in findings.each_evaluation()]
-    kinds = {it.design.kind for it in evaluations}
-    if kinds & set(OVERLAPPING):
+def _estimates(results: Results) -> Iterator[str]:
+    evaluations = [it for *_, it in results.each_evaluation()]
+    if any(it.design.traits.splits_overlap for it in evaluations):
         floor = f"; for a proportion they also cover the score interval{cite('wilson1927')}"
         yield (
             "Estimates over folds or repeated hold-outs are means, with 95% t intervals whose variance is corrected "
-            f"for overlapping training sets{cite('nadeau2003')}{floor * bool(findings.study)}."
+            f"for overlapping training sets{cite('nadeau2003')}{floor * bool(results.study)}."
         )
-        if findings.study:
+        if results.study:
             yield "Unbounded ratios, such as the odds ratio, come from the summed confusion matrix instead."
-    if on_one := [it for it in evaluations if it.design.kind == "test_set"]:
+    if on_one := [it for it in evaluations if it.design.traits.has_one_test_set]:
         has_delong = any(each.auc_influence is not None for it in on_one for each in it.assessments.values())
         ways = [
             *[f"the score interval{cite('wilson1927')} for proportions"] * any(not it.design.grouped for it in on_one),
@@ -216,9 +215,9 @@ def _estimates(findings: Findings) -> Iterator[str]:
         bootstrap = f"{'otherwise ' * bool(ways)}the bootstrap{cite('efron1993')}"
         groups = " Where rows had groups, whole groups were resampled." * any(it.design.grouped for it in on_one)
         yield f"On a single test set, 95% intervals came from {listing([*ways, bootstrap])}.{groups}"
-    if "bootstrap" in kinds:
+    if any(it.design.traits.resamples for it in evaluations):
         yield "Bootstrap estimates have no interval, and are out of bag where the .632+ estimate is undefined."
-    if "leave_one_out" in kinds:
+    if any(it.design.traits.leaves_one_out for it in evaluations):
         yield "Under leave-one-out, measures of labels come from the summed confusion matrix."
 
 
@@ -236,44 +235,44 @@ def _deciding(comparisons: Iterable[Comparison]) -> str:
     )
 
 
-def _tests(findings: Findings) -> Iterator[str]:
-    comparisons = [it for *_, it in findings.each_comparison()]
+def _tests(results: Results) -> Iterator[str]:
+    comparisons = [it for *_, it in results.each_comparison()]
     if not any(it.deciding_test for it in comparisons):
         yield "No classifier was tested against another."
         return
-    question = findings.question
+    question = results.question
     pairs = f"each classifier against {question.label(question.baseline)}" if question.baseline else "all pairs"
     yield (
         f"Differences in {question.measure.label} were tested for {pairs} at α = {question.alpha:g}, two-sided and "
         f"with Holm’s adjustment{cite('holm1979')}."
     )
-    across = findings.comparisons.get(ACROSS, {}).values()
+    across = results.comparisons.get(ACROSS, {}).values()
     if test := _deciding(across):
         gates = _named({it.test for each in across for it in each.tests if it.decides and not it.a})
         gate = "".join(f", and a difference counted only if {each} was significant too" for each in gates)
         yield f"Across data sets, classifiers were ordered by mean rank and compared with {test}{gate}."
-    for view in findings.views:
-        within = [each[view] for name, each in findings.comparisons.items() if name != ACROSS and view in each]
-        where = f"{'On each data set, under' if across else 'Under'} {_design(findings, view)}"
+    for view in results.views:
+        within = [each[view] for name, each in results.comparisons.items() if name != ACROSS and view in each]
+        where = f"{'On each data set, under' if across else 'Under'} {_design(results, view)}"
         if test := _deciding(within):
             yield f"{where}, we used {test}."
-        elif findings.study:
+        elif results.study:
             yield f"{where}, no test was made."
     decides = {test.test for it in comparisons for test in it.tests if test.decides}
     used = {test.test for it in comparisons for test in it.tests} | {it.bayesian_test for it in comparisons}
     if others := _named(test for test in TESTS if test in used - decides):
         yield f"We also computed {listing(others, EVERY)}, on which no claim rests."
-    if (margin := findings.headline.equivalence) > 0:
+    if (margin := results.headline.equivalence) > 0:
         yield (
             f"A difference that was not significant counted as practically equivalent if its unadjusted "
             f"{100 - 100 * question.alpha:g}% interval lay within ±{margin:g}."
         )
 
 
-def _software(findings: Findings) -> str:
-    packages = dict(findings.manifest["packages"])
+def _software(results: Results) -> str:
+    packages = dict(results.manifest["packages"])
     own = packages.pop("clfbench")
-    shown = SOFTWARE if findings.study else ("python", "scipy")
+    shown = SOFTWARE if results.study else ("python", "scipy")
     others = [
         SOFTWARE.get(name, name + " {}").format(version)
         for name, version in packages.items()

@@ -2,28 +2,28 @@
 
 from clfbench.formatting import printable
 from clfbench.report.build import fit_warnings, warnings_of
-from clfbench.report.findings import Findings
 from clfbench.report.measure_tables import headline_table
 from clfbench.report.model import Value
 from clfbench.report.values import estimate_values, plain
 from clfbench.report.view import View
+from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 
 
-def summary(findings: Findings) -> str:
-    comparison, question = findings.headline, findings.question
-    if findings.scope == ACROSS:
+def summary(results: Results) -> str:
+    comparison, question = results.headline, results.question
+    if results.scope == ACROSS:
         means = estimate_values(question.measure, comparison.estimates, comparison)
         ranks = comparison.mean_ranks
         rows: list[list[str | Value]] = [["Classifier", f"Mean {question.measure.label}", "Mean rank"]]
         rows += [[question.label(name), means[name], plain(ranks.get(name, 1), 2)] for name in comparison.order]
     else:
-        table = headline_table(View(findings, findings.scope, findings.views[0]))
+        table = headline_table(View(results, results.scope, results.views[0]))
         rows = [list(table.header), *map(list, table.rows)]
     cells = [[_text(cell, with_interval=index == 1) for index, cell in enumerate(row)] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-    paragraphs = [comparison.verdict.headline, *warnings_of(findings), *fit_warnings(findings)[:3]]
+    paragraphs = [comparison.verdict.headline, *warnings_of(results), *fit_warnings(results)[:3]]
     return "\n\n".join(["\n".join(lines)] * (len(lines) > 1) + list(map(printable, paragraphs)))
 
 

@@ -7,30 +7,30 @@ from math import isnan
 from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Estimate, Evaluation
 from clfbench.measures import Measure
-from clfbench.report.findings import Findings
 from clfbench.report.model import Table, Value
 from clfbench.report.values import STANDINGS, estimate_values
+from clfbench.results.results import Results
 
 
 @dataclass(frozen=True)
 class View:
-    findings: Findings
+    results: Results
     dataset: str
     name: str
 
     @property
     def evaluation(self) -> Evaluation:
-        return self.findings.evaluations[self.dataset][self.name]
+        return self.results.evaluations[self.dataset][self.name]
 
     @property
     def comparison(self) -> Comparison:
-        return self.findings.comparisons[self.dataset][self.name]
+        return self.results.comparisons[self.dataset][self.name]
 
     @cached_property
     def classifiers(self) -> dict[str, str]:
         """Their labels, best first."""
         names = dict.fromkeys([*self.comparison.order, *self.evaluation.assessments])
-        return {name: self.findings.question.label(name) for name in names}
+        return {name: self.results.question.label(name) for name in names}
 
     def estimates(self, measure: str) -> dict[str, Estimate]:
         return {name: self.evaluation.assessments[name].estimates[measure] for name in self.classifiers}
@@ -39,7 +39,7 @@ class View:
     def values(self) -> dict[str, dict[str, Value]]:
         """By measure, then classifier; only measures that some classifier has."""
         values = {}
-        for name, measure in self.findings.measures.items():
+        for name, measure in self.results.measures.items():
             estimates = self.estimates(name)
             if not all(isnan(it.value) for it in estimates.values()):
                 values[name] = estimate_values(measure, estimates, self.comparison, measure.needs != "fits")
@@ -50,7 +50,7 @@ class View:
 
     def by_classifier(self, name: str, title: str, caption: str, measures: list[str]) -> Table:
         shown = [measure for measure in dict.fromkeys(measures) if measure in self.values]
-        header = ["Classifier", *(heading(self.findings.measures[measure]) for measure in shown)]
+        header = ["Classifier", *(heading(self.results.measures[measure]) for measure in shown)]
         rows: list[list[str | Value]] = [
             [label, *(self.values[measure][classifier] for measure in shown)]
             for classifier, label in self.classifiers.items()

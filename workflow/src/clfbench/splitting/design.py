@@ -1,11 +1,56 @@
-"""The facts about a set of scores that decide which tests and intervals are valid for them."""
+"""A design is what a set of scores came from. Its traits decide which estimates, tests and intervals are valid."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from clfbench.study.validation import Bootstrap, FiveByTwo, Holdout, KFold, LeaveOneOut, Method, TimeSeries
+
 DesignKind: TypeAlias = Literal[
     "kfold", "repeated_holdout", "5x2cv", "test_set", "bootstrap", "leave_one_out", "time_series", "datasets"
 ]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """All that other code may know about a kind of design. Ask for a trait, never for the kind."""
+
+    block: str = "split"  # what wins and losses count
+    test_rows: str = "test set"  # what a caption calls the rows that one split tests
+    has_splits: bool = True  # False where there is just one score for each data set
+    splits_overlap: bool = False  # they share training rows, in the way that a corrected t test allows for
+    has_one_test_set: bool = False
+    has_paired_halves: bool = False  # five repeats of two folds
+    has_even_folds: bool = False  # its test sets should be about equally large
+    resamples: bool = False  # it trains on rows drawn with replacement
+    leaves_one_out: bool = False
+    is_ordered: bool = False  # in time
+    why_untested: str = ""  # a sentence without its full stop, where no test is valid
+
+
+TRAITS: dict[DesignKind, Traits] = {
+    "kfold": Traits(splits_overlap=True, has_even_folds=True),
+    "repeated_holdout": Traits(splits_overlap=True),
+    "5x2cv": Traits(splits_overlap=True, has_paired_halves=True),
+    "test_set": Traits(block="test row", has_one_test_set=True),
+    "bootstrap": Traits(
+        test_rows="out-of-bag set",
+        resamples=True,
+        why_untested="Bootstrap resamples share most of their rows, and no test is known to be valid on them",
+    ),
+    "leave_one_out": Traits(
+        leaves_one_out=True,
+        why_untested="Leave-one-out trains nearly the same model on every split, so its scores show no usable spread",
+    ),
+    "time_series": Traits(
+        is_ordered=True,
+        why_untested="Rows and splits that are ordered in time are not independent, as every test here assumes",
+    ),
+    "datasets": Traits(
+        block="data set",
+        has_splits=False,
+        why_untested="One score for each classifier shows nothing of how the scores vary",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -16,3 +61,30 @@ class Design:
     folds: int = 1  # splits in one repeat
     test_to_train: float = 0.0  # mean test rows over mean training rows, counting hidden rows as training rows
     grouped: bool = False  # the user's `group` column applies, beyond exact copies
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.kind]
+
+
+def describe(method: Method, splits: int) -> tuple[DesignKind, str]:
+    """The kind of design that a method makes, and its name in a sentence."""
+    stratified = "stratified " if getattr(method, "stratify", False) else ""
+    match method:
+        case KFold(repeats=1):
+            return "kfold", f"{method.folds}-fold {stratified}cross-validation"
+        case KFold():
+            return "kfold", f"{method.repeats}×{method.folds} {stratified}cross-validation"
+        case FiveByTwo():
+            return "5x2cv", f"5×2 {stratified}cross-validation"
+        case Holdout(repeats=1):
+            return "test_set", f"a {stratified}hold-out of {method.test_size * 100:g}%"
+        case Holdout():
+            return "repeated_holdout", f"{method.repeats} {stratified}hold-outs of {method.test_size * 100:g}%"
+        case Bootstrap():
+            return "bootstrap", f"the .632+ bootstrap with {method.replicates:,} {stratified}resamples"
+        case LeaveOneOut():
+            return "leave_one_out", "leave-one-out cross-validation"
+        case TimeSeries():
+            return "time_series", f"forward validation on {method.folds} blocks in time"
+    return ("test_set", "a predefined test set") if splits == 1 else ("kfold", f"{splits} predefined folds")

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clfbench.arrays import Array
+from clfbench.data.dataset import Partition
 from clfbench.errors import UserError
 from clfbench.formatting import counted, listing
 from clfbench.splitting import assign
-from clfbench.splitting.design import Design
-from clfbench.splitting.methods import MOST_SPLITS, Method, Rows
+from clfbench.splitting.design import Design, describe
+from clfbench.splitting.methods import Rows, split_rows
 from clfbench.splitting.splits import Split, Splits
-
-if TYPE_CHECKING:
-    from clfbench.data.dataset import Partition
+from clfbench.study.validation import MOST_SPLITS, Method
 
 
 def make_splits(
@@ -28,14 +26,14 @@ def make_splits(
     *,
     grouped: bool = False,
     times: Array | None = None,
-    partitions: Sequence["Partition"] = (),
+    partitions: Sequence[Partition] = (),
 ) -> Splits:
     """`grouped` says that `units` holds the user's groups, not only exact copies."""
     rows = Rows(labels, units, times, partitions)
-    made = list(islice(validation.split(rows, seed), MOST_SPLITS + 1))
+    made = list(islice(split_rows(validation, rows, seed), MOST_SPLITS + 1))
     if len(made) > MOST_SPLITS:
         raise UserError(f"this makes more than {MOST_SPLITS:,} splits. Use fewer folds or repeats.")
-    kind, description = validation.describe(len(made))
+    kind, description = describe(validation, len(made))
     design = Design(kind, description, len(made), folds=sum(split.repeat == 0 for split in made), grouped=grouped)
     splits = Splits(made, design, list(classes), labels, units, times)
     if validation.labelled:
@@ -92,10 +90,10 @@ def _notes(tested: Array, trained: Array, counts: Array, classes: Sequence[str],
             for name, rows, gap in zip(classes, counts.tolist(), gaps, strict=True)
             if gap
         ]
-        if lacking and (side, design.kind) != ("test", "leave_one_out"):
+        if lacking and not (side == "test" and design.traits.leaves_one_out):
             notes.append(f"The {side} rows lack a class: {listing(lacking, 20)}. {consequences[side]}")
     sizes = tested.sum(axis=1)
-    if design.kind == "kfold" and sizes.max() > 2 * sizes.min() + 2:
+    if design.traits.has_even_folds and sizes.max() > 2 * sizes.min() + 2:
         notes.append(
             f"The test sets are uneven, from {sizes.min():,} to {sizes.max():,} rows, but count equally in means."
         )

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from clfbench.errors import UserError, suggest
-from clfbench.splitting.methods import AnyMethod
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.patterns import is_pattern, matching_files, where_to_look
 from clfbench.study.schema import Study
+from clfbench.study.validation import AnyMethod
 from clfbench.study.yaml_text import parse_yaml
 
 LARGEST_FILE = 2**20

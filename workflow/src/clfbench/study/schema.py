@@ -5,16 +5,15 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from clfbench.audit.entry import AuditEntry
 from clfbench.errors import suggest
 from clfbench.files import file_name
-from clfbench.measures import MEASURES, Measure
-from clfbench.measures.custom import MeasureEntry
-from clfbench.splitting.methods import Validation
+from clfbench.study.audit import AuditEntry
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.datasets import DatasetEntry, without_credentials
 from clfbench.study.entry import Entry
+from clfbench.study.measures import MeasureEntry
 from clfbench.study.report import ReportEntry
+from clfbench.study.validation import Validation
 
 DEFAULT_VALIDATION: Any = {"cv": {"method": "kfold", "folds": 10, "repeats": 10}}
 LONGEST_FILE_NAME = 150
@@ -53,10 +52,6 @@ class Study(Entry):
     train: bool = Field(True, description="`false` reports on the stored predictions, and needs no data or estimators.")
 
     @property
-    def all_measures(self) -> dict[str, Measure]:
-        return MEASURES | {name: entry.declare(name) for name, entry in self.measures.items()}
-
-    @property
     def compared(self) -> list[str]:
         """The data sets and, where there are several, the stand-in for all of them."""
         return [*self.datasets, *[ACROSS] * (len(self.datasets) > 1)]
@@ -80,19 +75,12 @@ class Study(Entry):
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
-        for name in self.measures.keys() & MEASURES.keys():
-            raise ValueError(f"measures: {name!r} is built in. Give yours another name.")
-        measures = self.all_measures
-        _check_known("metric", self.metric, measures)
         if self.baseline is not None:
             _check_known("baseline", self.baseline, self.classifiers)
-        tunable = [name for name, measure in measures.items() if measure.compute]
-        for name, classifier in self.classifiers.items():
-            _check_known(f"classifiers.{name}.search.metric", classifier.search.metric, tunable)
         for section in ("datasets", "classifiers", "validation"):
             _check_names(section, self.labels(section))
         if self.audit:
-            self.audit.check(self.classifiers, measures[self.metric], next(iter(self.validation.values())))
+            self.audit.check(self.classifiers, next(iter(self.validation.values())))
         if ACROSS in map(str.casefold, self.datasets):
             raise ValueError(f"datasets: the name {ACROSS} is reserved. Rename it.")
         for name in self.validation:

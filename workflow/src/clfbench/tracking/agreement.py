@@ -9,10 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from clfbench import paths
 from clfbench.formatting import counted
+from clfbench.results import paths
 from clfbench.tracking.given import stored_files, table_files
-from clfbench.tracking.tables import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, differing_columns, differing_rows, key_of
+from clfbench.tracking.recorded_tables import (
+    ABSOLUTE_TOLERANCE,
+    RELATIVE_TOLERANCE,
+    differing_columns,
+    differing_rows,
+    key_of,
+)
 
 
 def compared_files(studies: Sequence[Mapping[str, Any]]) -> list[Path]:

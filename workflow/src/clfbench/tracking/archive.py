@@ -10,11 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from clfbench import paths
 from clfbench.errors import UserError, naming
 from clfbench.files import replacing, sha256
-from clfbench.results_folder import STUDY_MARKER
-from clfbench.sources import sources_of
+from clfbench.results import paths
+from clfbench.results.folder import STUDY_MARKER
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
 from clfbench.tracking.given import GIVEN, missing_files, stored_checksum, stored_files, table_files
@@ -22,6 +21,7 @@ from clfbench.tracking.inputs import outside_predictions, relocated
 from clfbench.tracking.manifest import read_versioned
 from clfbench.tracking.record import Record
 from clfbench.tracking.requirements import requirements
+from clfbench.tracking.sources import sources_of
 
 # Zip files hold local times, and Snakemake refuses inputs that another time zone has put in the future.
 DATE = (2000, 1, 1, 0, 0, 0)
@@ -110,7 +110,7 @@ def _unchanged(name: str, file: Path | None, checksum: str) -> Path:
 
 def _data_files(study: Study, folder: Path, recorded: Mapping[str, Any]) -> Iterator[tuple[str, Path]]:
     """Each with the path or pattern that names it."""
-    from clfbench.data.sources import read_source  # not at the top: it brings pandas
+    from clfbench.readers.sources import read_source  # not at the top: it brings pandas
 
     for name, entry in study.datasets.items():
         with naming(f"datasets.{name}"), TemporaryDirectory() as scratch:

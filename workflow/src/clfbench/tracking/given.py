@@ -6,9 +6,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from clfbench import paths
 from clfbench.errors import UserError, suggest
 from clfbench.formatting import listing
+from clfbench.results import paths
 from clfbench.study.classifiers import NON_FITTING_KEYS
 from clfbench.study.datasets import SCORING_KEYS
 from clfbench.study.schema import Study

@@ -9,11 +9,11 @@ from typing import Any
 import yaml
 
 from clfbench.files import sha256
-from clfbench.sources import sources_of
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
 from clfbench.tracking.given import stored_checksum
 from clfbench.tracking.manifest import manifest
+from clfbench.tracking.sources import sources_of
 
 
 def describe(study: Study, folder: Path, data: dict[str, Any]) -> dict[str, Any]:

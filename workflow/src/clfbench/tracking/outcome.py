@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from clfbench.comparison.result import Comparison
+from clfbench.measures.of_study import measures_of
 from clfbench.study.schema import ACROSS, Study
 
 REVERSED = {"better": "worse", "worse": "better"}
@@ -20,7 +21,7 @@ def outcome(
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "seconds": round(time.time() - started, 2),
         "is_incomplete": is_incomplete,
-        "timings": [name for name, measure in study.all_measures.items() if measure.timing],
+        "timings": [name for name, measure in measures_of(study).items() if measure.timing],
         "verdicts": [
             {"dataset": "" if name == ACROSS else name, "validation": view, **_verdict(comparison)}
             for name in sorted(comparisons, key=lambda name: name != ACROSS)

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from clfbench import paths
 from clfbench.errors import UserError
 from clfbench.files import write_json
 from clfbench.formatting import listing
+from clfbench.results import paths
 from clfbench.study.patterns import where_to_look
 from clfbench.tracking.manifest import FORMAT_VERSION, read_versioned
 

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from clfbench import paths
-from clfbench.results_folder import STUDY_MARKER
+from clfbench.results import paths
+from clfbench.results.folder import STUDY_MARKER
 from clfbench.study.patterns import is_pattern
 from clfbench.study.schema import Study
 from clfbench.tracking.inputs import relocated

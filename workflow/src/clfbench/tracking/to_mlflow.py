@@ -11,9 +11,9 @@ from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
-from clfbench import paths
 from clfbench.errors import UserError
 from clfbench.evaluation.result import Assessment, Evaluation
+from clfbench.results import paths
 from clfbench.study.schema import TRANSDUCTIVE, MlflowEntry, Study
 from clfbench.tracking.changes import commit
 from clfbench.tracking.manifest import as_recorded

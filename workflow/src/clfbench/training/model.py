@@ -14,8 +14,9 @@ from sklearn.pipeline import Pipeline
 from clfbench.arrays import Array
 from clfbench.data.dataset import NO_LABEL, Dataset
 from clfbench.splitting import assign
-from clfbench.splitting.methods import Rows, TimeSeries
+from clfbench.splitting.methods import Rows, split_rows
 from clfbench.study.classifiers import ClassifierEntry
+from clfbench.study.validation import TimeSeries
 from clfbench.training.estimators import Template, params_of
 from clfbench.training.predictions import ScoreKind
 from clfbench.training.preprocess import AutoPreprocessor
@@ -125,9 +126,8 @@ class Learner:
         units = train if self.dataset.units is None else self.dataset.units[train]
         if self.is_ordered:
             times = train if self.dataset.times is None else self.dataset.times[train]
-            forward = TimeSeries(method="time_series", folds=count).split(
-                Rows(self.dataset.labels[train], units, times), 0
-            )
+            rows = Rows(self.dataset.labels[train], units, times)
+            forward = split_rows(TimeSeries(method="time_series", folds=count), rows, 0)
             return [(np.asarray(split.train), split.test) for split in forward]
         pool = assign.Pool(self.dataset.labels[train], units)
         everything = np.arange(len(train))

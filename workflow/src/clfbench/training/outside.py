@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from clfbench.arrays import Array
-from clfbench.data.columns import first_row, read_feature, read_words
-from clfbench.data.read import read_table
-from clfbench.data.table import Table
 from clfbench.errors import UserError, quoted
+from clfbench.readers.columns import first_row, read_feature, read_words
+from clfbench.readers.read import read_table
+from clfbench.readers.table import Table
 from clfbench.splitting.splits import Splits
 from clfbench.study.datasets import DatasetEntry
 from clfbench.training.predictions import Cell, Fits, Predictions, ScoreKind

@@ -1,6 +1,7 @@
 """What training leaves behind for one data set, validation and classifier (a cell), and its stored form."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
@@ -14,6 +15,7 @@ from clfbench.files import read_json, replacing, write_json
 
 ScoreKind: TypeAlias = Literal["probabilities", "scores", "labels"]
 
+MOST_WARNINGS = 10
 APPARENT = -1  # the split number of the bootstrap's fit on all rows
 
 
@@ -114,3 +116,40 @@ class Cell:
     @classmethod
     def load(cls, predictions: Path, seen: Path, fits: Path, classes: list[str]) -> Self:
         return cls(Predictions.load(predictions, classes), Predictions.load(seen, classes), Fits.load(fits))
+
+
+@dataclass(frozen=True)
+class Fit:
+    split: int
+    test: Predictions
+    seen: Predictions
+    kind: ScoreKind
+    measured: dict[str, float | None]
+    chosen: dict[str, Any]
+    warnings: list[str]
+
+
+def gather(fits: Iterable[Fit], fingerprint: str = "") -> Cell:
+    fits = sorted(fits, key=lambda fit: fit.split)
+    test, seen = Predictions.join([fit.test for fit in fits]), Predictions.join([fit.seen for fit in fits])
+    kinds = {fit.kind for fit in fits}
+    kind = kinds.pop() if len(kinds) == 1 and test.scores is not None else "labels"
+    if kind == "labels" or (len(seen) and seen.scores is None):
+        kind, test, seen = "labels", test.without_scores(), seen.without_scores()
+    scored = [fit for fit in fits if fit.split != APPARENT]
+    return Cell(
+        test,
+        seen,
+        Fits(
+            score_kind=kind,
+            measured={name: [fit.measured[name] for fit in scored] for name in scored[0].measured},
+            chosen=[fit.chosen for fit in scored if fit.chosen],
+            warnings=dict(Counter(message for fit in fits for message in fit.warnings).most_common(MOST_WARNINGS)),
+            fingerprint=fingerprint,
+        ),
+    )
+
+
+def failed(error: str) -> Cell:
+    """It has no fingerprint, so the next run tries again."""
+    return Cell(Predictions.join([]), Predictions.join([]), Fits(error=" ".join(error.split())[:400]))

@@ -2,9 +2,7 @@
 
 import textwrap
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from time import perf_counter
 from typing import Any
 
@@ -16,27 +14,14 @@ from clfbench.data.dataset import NO_LABEL, Dataset
 from clfbench.splitting.splits import NO_ROWS, Splits
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.training.model import Answers, Learner
-from clfbench.training.predictions import APPARENT, Cell, Fits, Predictions, ScoreKind
+from clfbench.training.predictions import APPARENT, Fit, Predictions
 from clfbench.training.size import complexity, pickled_bytes
 from clfbench.training.tuning import Objective, best_candidate, candidates
-
-MOST_WARNINGS = 10
-
-
-@dataclass(frozen=True)
-class Fit:
-    split: int
-    test: Predictions
-    seen: Predictions
-    kind: ScoreKind
-    measured: dict[str, float | None]
-    chosen: dict[str, Any]
-    warnings: list[str]
 
 
 def fit_numbers(splits: Splits) -> range:
     """The split numbers of all the fits that a cell needs."""
-    return range(APPARENT if splits.design.kind == "bootstrap" else 0, len(splits))
+    return range(APPARENT if splits.design.traits.resamples else 0, len(splits))
 
 
 def fit_splits(
@@ -46,12 +31,13 @@ def fit_splits(
     seed: int,
     numbers: Iterable[int],
     objective: Objective,
-) -> list[Fit]:
+) -> Iterator[Fit]:
     """Each fit depends on its split number alone, so any division of the numbers among workers gives the same."""
-    learner = Learner(entry, dataset, objective.problem.positive, splits.design.kind == "time_series")
+    learner = Learner(entry, dataset, objective.problem.positive, splits.design.traits.is_ordered)
     options = candidates(entry, seed) if entry.tune else []
     with parallel_config(backend="sequential"):
-        return [_fit(learner, splits, number, seed, options, objective) for number in numbers]
+        for number in numbers:
+            yield _fit(learner, splits, number, seed, options, objective)
 
 
 def _fit(
@@ -62,7 +48,7 @@ def _fit(
         train, test, seen = splits.labelled, NO_ROWS, splits.labelled
     else:
         train, test, seen = splits.train_rows(number), splits.splits[number].test, splits.splits[number].hidden
-        seen = np.flatnonzero(np.bincount(train)) if splits.design.kind == "bootstrap" else seen
+        seen = np.flatnonzero(np.bincount(train)) if splits.design.traits.resamples else seen
     unlabelled = _unlabelled_rows(dataset, splits, number, train, test) if learner.entry.is_semi_supervised else NO_ROWS
     first_seed, *other_seeds = (
         np.random.SeedSequence([seed, number + 1]).generate_state(1 + learner.entry.refits) // 4
@@ -104,7 +90,7 @@ def _unlabelled_rows(dataset: Dataset, splits: Splits, number: int, train: Array
         return rows
     if dataset.units is not None:
         rows = rows[~np.isin(dataset.units[rows], dataset.units[test])]
-    if splits.design.kind == "time_series":
+    if splits.design.traits.is_ordered:
         times = np.arange(len(dataset.labels)) if dataset.times is None else dataset.times
         rows = rows[times[rows] <= times[train].max()]
     return np.union1d(rows, splits.splits[number].hidden)
@@ -125,29 +111,3 @@ def _stored(number: int, rows: Array, answers: Answers) -> Predictions:
     return Predictions(
         np.full(count, number, np.int32), rows.astype(np.int32), answers.predicted[:count].astype(np.int32), scores
     )
-
-
-def gather(fits: Sequence[Fit], fingerprint: str = "") -> Cell:
-    fits = sorted(fits, key=lambda fit: fit.split)
-    test, seen = Predictions.join([fit.test for fit in fits]), Predictions.join([fit.seen for fit in fits])
-    kinds = {fit.kind for fit in fits}
-    kind = kinds.pop() if len(kinds) == 1 and test.scores is not None else "labels"
-    if kind == "labels" or (len(seen) and seen.scores is None):
-        kind, test, seen = "labels", test.without_scores(), seen.without_scores()
-    scored = [fit for fit in fits if fit.split != APPARENT]
-    return Cell(
-        test,
-        seen,
-        Fits(
-            score_kind=kind,
-            measured={name: [fit.measured[name] for fit in scored] for name in scored[0].measured},
-            chosen=[fit.chosen for fit in scored if fit.chosen],
-            warnings=dict(Counter(message for fit in fits for message in fit.warnings).most_common(MOST_WARNINGS)),
-            fingerprint=fingerprint,
-        ),
-    )
-
-
-def failed(error: str) -> Cell:
-    """It has no fingerprint, so the next run tries again."""
-    return Cell(Predictions.join([]), Predictions.join([]), Fits(error=" ".join(error.split())[:400]))

@@ -1,0 +1,76 @@
+"""The `audit` entry of the study file."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from clfbench.errors import suggest
+from clfbench.study.classifiers import ClassifierEntry
+from clfbench.study.entry import Entry
+from clfbench.study.validation import Method, TimeSeries, Validation
+
+FEWEST_ROWS = 20
+MOST_DEFAULT_ROWS = 250
+
+DEFAULT_METHODS: Any = {
+    "holdout": {"method": "holdout", "label": "Hold-out"},
+    **{
+        f"{kind}_{folds}": {
+            "method": "kfold",
+            "folds": folds,
+            "stratify": kind == "stratified",
+            "label": f"{kind.title()} {folds}-fold",
+        }
+        for kind in ("unstratified", "stratified")
+        for folds in (2, 5, 10, 20)
+    },
+    "stratified_10x10": {"method": "kfold", "folds": 10, "repeats": 10, "label": "Stratified 10×10"},
+    "bootstrap": {"method": "bootstrap", "replicates": 50, "label": "Bootstrap"},
+}
+
+
+class AuditEntry(Entry):
+    rows: int | None = Field(
+        None,
+        ge=FEWEST_ROWS,
+        description=f"Rows in a sample, at most half of the data. Default: a quarter, up to {MOST_DEFAULT_ROWS}.",
+    )
+    samples: int = Field(50, ge=2, le=1000, description="The number of samples.")
+    methods: dict[str, Validation] = Field(
+        DEFAULT_METHODS,
+        validate_default=True,
+        min_length=1,
+        description="Entries as under `validation`. Default: hold-out, 2- to 20-fold, 10×10 and the bootstrap.",
+    )
+    classifiers: list[str] | None = Field(
+        None, min_length=1, description="The classifiers to train. Default: all that have a `class`."
+    )
+
+    def chosen(self, classifiers: Mapping[str, ClassifierEntry]) -> list[str]:
+        """In the study's order."""
+        return [
+            name for name, entry in classifiers.items() if entry.class_path and name in (self.classifiers or [name])
+        ]
+
+    def check(self, classifiers: Mapping[str, ClassifierEntry], deciding: Method) -> None:
+        """Against the rest of the study."""
+        for name in self.classifiers or ():
+            if name not in classifiers:
+                raise ValueError(f"audit.classifiers: {name!r} is not known here. {suggest(name, classifiers)}")
+            if classifiers[name].predictions:
+                raise ValueError(f"audit.classifiers: {name!r} is made elsewhere, so it cannot be trained on samples.")
+        if not self.chosen(classifiers):
+            raise ValueError("audit: it trains on samples, so it needs a classifier with a `class`.")
+        if isinstance(deciding, TimeSeries):
+            raise ValueError("audit: its samples are random, which does not suit rows ordered in time. Remove the key.")
+
+    @model_validator(mode="after")
+    def _check_methods(self) -> Self:
+        for name, method in self.methods.items():
+            if method.method in ("time_series", "predefined") or method.labelled:
+                raise ValueError(
+                    f"the method {name!r} cannot be audited: `time_series`, `predefined` and `labelled` do not "
+                    "estimate how a model of a random sample does. Remove it."
+                )
+        return self
