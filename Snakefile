@@ -26,7 +26,6 @@ include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/draw.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/paper.smk"
 
 
 if study.audited:
@@ -41,9 +40,7 @@ rule all:
         every(paths.FEATURES, paths.SPLITS, *paths.CELL) if study.train else [],
         every(paths.PREDICTION_CHARTS),
         every(paths.COMPARISON_CHARTS, dataset=study.compared),
-        rules.tabulate.output,
         rules.report.output,
-        rules.paper.output,
         rules.record.output,
     localrule: True
 

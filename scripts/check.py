@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from clfbench.errors import naming
-from clfbench.figures.catalogue import check_style
+from clfbench.figures.writing import check_figures
 from clfbench.imports import load_object
 from clfbench.measures.of_study import measures_of
 from clfbench.pipeline import stored
@@ -14,7 +14,7 @@ from clfbench.training.estimators import check_classifier
 
 def entries(job: Job, classifiers: list[str]) -> None:
     """What needs no data, and so comes before any job."""
-    check_style(job.study.report, Path())
+    check_figures(job.study, Path())
     if job.study.mlflow:
         check_installed()
     for name, measure in job.study.measures.items():

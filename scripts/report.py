@@ -1,24 +1,22 @@
 """Write the report. The PDF takes longest, so one worker makes it while another makes the rest."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from clfbench.files import write, write_json
+from clfbench.figures.writing import Written, write_own_figures
+from clfbench.files import read_json, write_json
 from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
-from clfbench.report.build import build_report
-from clfbench.report.html import render_html
-from clfbench.report.pdf import render_pdf
 from clfbench.report.terminal import summary
+from clfbench.report.writing import write_report
 from clfbench.results import paths
 
 
-def share(job: Job, worker: int, workers: int) -> None:
-    if worker > 1:
-        return
-    results = stored.full_findings(job)
-    report = build_report(results)
-    if worker == 0:
-        write(Path(paths.PDF), render_pdf(report))
-    if worker == 1 or workers == 1:
-        write(Path(paths.HTML), render_html(report))
-        write_json(Path(paths.SUMMARY), {"text": summary(results), "is_incomplete": bool(results.failures)})
+def main(job: Job) -> None:
+    results, drawn = replace(stored.results(job), manifest=read_json(Path(paths.MANIFEST))), Written()
+    for name in results.comparisons:
+        drawn.add(job.load(paths.COMPARISON_CHARTS, dataset=name))
+    for name, validation in results.splits:
+        drawn.add(job.load(paths.PREDICTION_CHARTS, dataset=name, validation=validation))
+    job.wrote([*write_report(results, drawn.figures), *write_own_figures(results)])
+    write_json(Path(paths.SUMMARY), {"text": summary(results), "is_incomplete": bool(results.failures)})

@@ -12,7 +12,7 @@ from clfbench.evaluation.audit_scores import Reading, Scored, readings_of, score
 from clfbench.measures import MEASURES
 from clfbench.measures.problem import Problem
 from clfbench.pipeline.opening import open_study
-from clfbench.report.audit import Account
+from clfbench.report.audit import AuditText
 from clfbench.report.model import Bullets, Text
 from clfbench.splitting import audit as samples
 from clfbench.splitting.audit import draw_trials, sample_size
@@ -101,7 +101,7 @@ def words(audit, **keys):
         audit={"methods": methods},
         **keys,
     )
-    blocks = Account(study, study.audit, "d", audit).blocks(None)
+    blocks = AuditText(study, study.audit, "d", audit).blocks(None)
     return " ".join(
         " ".join(it.items) if isinstance(it, Bullets) else it.text for it in blocks if isinstance(it, Text | Bullets)
     )

@@ -48,24 +48,3 @@ rule audit_score:
         fingerprint(plan.audit_score),
     run:
         session.step("audit_score", wildcards, output, log, shared=True)
-
-
-rule audit_report:
-    input:
-        every(paths.AUDIT_SCORES),
-    output:
-        paths.AUDIT_SECTION,
-        paths.TABLES + "/audit.csv",
-        paths.TABLES + "/audit_samples.csv",
-    log:
-        "results/logs/audit/report.log",
-    localrule: True
-    params:
-        plan.whole_study,
-        plan.look,
-    run:
-        session.step("audit_report", wildcards, output, log, shared=True)
-
-
-for name in ("report", "paper"):
-    workflow.get_rule(name).set_input(*rules.audit_report.output)

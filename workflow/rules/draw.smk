@@ -19,6 +19,7 @@ rule draw_predictions:
 rule draw_comparisons:
     input:
         paths.COMPARISONS,
+        lambda wildcards: [paths.AUDIT_SCORES] if study.audited and wildcards.dataset != ACROSS else [],
     output:
         paths.COMPARISON_CHARTS,
     log:
@@ -29,6 +30,7 @@ rule draw_comparisons:
     params:
         plan.look,
         study.labels("validation"),
+        bool(study.audited),
     run:
         session.step("draw_comparisons", wildcards, output, log, shared=True)
 

@@ -17,20 +17,6 @@ if study.train:
             session.step("describe", wildcards, output, log)
 
 
-rule tabulate:
-    input:
-        FINDINGS,
-    output:
-        [f"{paths.TABLES}/{table}.csv" for table in paths.TABLE_NAMES],
-    log:
-        "results/logs/tabulate.log",
-    localrule: True
-    params:
-        plan.whole_study,
-    run:
-        session.step("tabulate", wildcards, output, log)
-
-
 rule report:
     input:
         FINDINGS,
@@ -41,18 +27,19 @@ rule report:
         paths.HTML,
         paths.PDF,
         paths.SUMMARY,
+        [f"{paths.TABLES}/{table}.csv" for table in paths.TABLE_NAMES],
+        paths.PAPER_FILES,
     log:
         "results/logs/report.log",
     localrule: True
     params:
         plan.whole_study,
     run:
-        session.step("report", wildcards, output, log, shared=True)
+        session.step("report", wildcards, output, log)
 
 
 rule record:
     input:
-        rules.tabulate.output,
         rules.report.output,
     output:
         paths.RECORDED,

@@ -7,13 +7,13 @@ __version__ = "0.1.0"
 __all__ = ["compare"]
 
 if TYPE_CHECKING:
-    from clfbench.scores import compare
+    from clfbench.api.comparing import compare
 
 
 def __getattr__(name: str) -> object:
     """`compare` loads on first use, so that the command starts quickly."""
     if name != "compare":
         raise AttributeError(f"module 'clfbench' has no attribute {name!r}")
-    from clfbench.scores import compare
+    from clfbench.api.comparing import compare
 
     return compare

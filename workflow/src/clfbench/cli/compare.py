@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
+from clfbench.api.comparing import compare
 from clfbench.errors import naming
 from clfbench.evaluation.given_scores import read_score_table
 from clfbench.formatting import fitted, report_paths
-from clfbench.scores import compare
 
 
 def main(arguments: Namespace) -> int:
@@ -14,6 +14,6 @@ def main(arguments: Namespace) -> int:
     with naming(arguments.scores):
         result = compare(scores, **options)
     out = arguments.out.resolve()
-    direction = f"{result.results.question.measure.better.capitalize()} is taken as better."
+    direction = f"{result.question.measure.better.capitalize()} is taken as better."
     print(f"{direction}\n\n{fitted(str(result))}\n\n{report_paths(out)}")
     return 0

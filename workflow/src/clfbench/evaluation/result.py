@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass, field
 from math import nan
+from typing import TYPE_CHECKING
 
 from clfbench.arrays import Array
 from clfbench.measures.problem import Problem
 from clfbench.splitting.design import Design
+
+if TYPE_CHECKING:
+    from clfbench.evaluation.thresholds import OperatingPoint
 
 
 @dataclass(frozen=True)
@@ -57,3 +61,4 @@ class Evaluation:
     majority: Assessment | None = None  # always predicting the training rows' most common class
     notes: list[str] = field(default_factory=list)  # sentences for the report
     sample: Sample | None = None  # None for scores made elsewhere
+    operating_points: list["OperatingPoint"] = field(default_factory=list)  # where there are two classes

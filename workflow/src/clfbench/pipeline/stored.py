@@ -1,21 +1,18 @@
 """A job's view of what earlier jobs stored."""
 
 import pickle
-from collections import defaultdict
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from clfbench.comparison.result import Question
 from clfbench.data.dataset import Dataset, Facts
 from clfbench.evaluation.result import Evaluation
-from clfbench.figures.catalogue import Look
-from clfbench.files import read_json
 from clfbench.measures.of_study import measures_of
 from clfbench.measures.problem import Problem
 from clfbench.pipeline.job import Job
 from clfbench.results import paths
-from clfbench.results.results import Results, view_labels
+from clfbench.results.lazy import LazyMapping
+from clfbench.results.of_study import question_of, view_labels
+from clfbench.results.results import Results
 from clfbench.splitting.splits import Splits
 from clfbench.study.audit import AuditEntry
 from clfbench.study.classifiers import ClassifierEntry
@@ -75,56 +72,41 @@ def objective(job: Job, entry: ClassifierEntry) -> Objective:
     return Objective(measures_of(job.study)[entry.search.metric], problem(job, job.names["dataset"]))
 
 
-def look(job: Job) -> Look:
-    return Look(job.study.report, Path(), job.study.labels("classifiers"))
-
-
 def evaluations(job: Job, dataset: str) -> dict[str, Evaluation]:
     """By view."""
     stored = (job.load(paths.EVALUATIONS, dataset=dataset, validation=name) for name in job.study.validation)
     return {view: evaluation for views in stored for view, evaluation in views.items()}
 
 
-def question(job: Job) -> Question:
+def results(job: Job) -> Results:
     study = job.study
-    measure = measures_of(study)[study.metric]
-    return Question(measure, study.alpha, study.baseline, study.equivalence, study.labels("classifiers"))
+    pairs = list(product(study.datasets, study.validation))
+    facts = LazyMapping(study.datasets, lambda name: Facts.load(job.path(paths.FACTS, dataset=name)))
 
+    def cells_of(pair: tuple[str, str]) -> dict[str, Cell]:
+        names = {"dataset": pair[0], "validation": pair[1]}
+        classes = facts[pair[0]].classes
+        return {name: Cell.load(*cell_files(job, classifier=name, **names), classes) for name in study.classifiers}
 
-def findings(job: Job) -> Results:
-    """The numbers, which are all that the tables need."""
-    study = job.study
     return Results(
         title=study.title,
+        question=question_of(study),
         measures=measures_of(study),
         dataset_labels=study.labels("datasets"),
         view_labels=view_labels(study),
-        evaluations={name: evaluations(job, name) for name in study.datasets},
-        comparisons={name: job.load(paths.COMPARISONS, dataset=name) for name in study.compared},
+        evaluations=LazyMapping(study.datasets, lambda name: evaluations(job, name)),
+        comparisons=LazyMapping(study.compared, lambda name: job.load(paths.COMPARISONS, dataset=name)),
+        folder=Path(paths.RESULTS),
         study=study,
-    )
-
-
-def full_findings(job: Job) -> Results:
-    study, charts, points = job.study, defaultdict(list), {}
-    for name in study.compared:
-        for view, chart in job.load(paths.COMPARISON_CHARTS, dataset=name).charts:
-            charts[name, view].append(chart)
-    for name, validation in product(study.datasets, study.validation):
-        drawn = job.load(paths.PREDICTION_CHARTS, dataset=name, validation=validation)
-        charts[name, validation] += [chart for _, chart in drawn.charts]
-        points[name, validation] = drawn.operating_points
-    return replace(
-        findings(job),
-        charts=dict(charts),
-        operating_points=points,
-        audit=job.load(paths.AUDIT_SECTION) if study.audited else None,
-        facts={name: Facts.load(job.path(paths.FACTS, dataset=name)) for name in study.datasets},
-        fits={
-            (name, validation, classifier): Fits.load(
-                job.path(paths.FITS, dataset=name, validation=validation, classifier=classifier)
-            )
-            for name, validation, classifier in product(study.datasets, study.validation, study.classifiers)
-        },
-        manifest=read_json(Path(paths.MANIFEST)),
+        facts=facts,
+        problems=LazyMapping(study.datasets, lambda name: problem(job, name)),
+        splits=LazyMapping(pairs, lambda it: Splits.load(job.path(paths.SPLITS, dataset=it[0], validation=it[1]))),
+        cells=LazyMapping(pairs, cells_of),
+        fits=LazyMapping(
+            product(study.datasets, study.validation, study.classifiers),
+            lambda it: Fits.load(job.path(paths.FITS, dataset=it[0], validation=it[1], classifier=it[2])),
+        ),
+        audits=LazyMapping(
+            study.datasets if study.audited else (), lambda it: job.load(paths.AUDIT_SCORES, dataset=it)
+        ),
     )

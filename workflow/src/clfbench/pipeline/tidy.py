@@ -25,8 +25,7 @@ def tidy(study: Study) -> None:
     known = {"dataset": study.compared, "validation": list(study.validation)}
     for listing in list((results / WRITTEN).rglob("*.json")):
         written = read_json(listing)
-        is_old_audit = not study.audit and results / written["output"] == Path(paths.AUDIT_SECTION)
-        if is_old_audit or any(name not in known[key] for key, name in written["names"].items()):
+        if any(name not in known[key] for key, name in written["names"].items()):
             remove(results, [written["output"], *written["files"], str(listing.relative_to(results))])
         elif not all((results / file).exists() for file in written["files"]):
             remove(results, [written["output"]])  # so that Snakemake runs its job again

@@ -8,11 +8,13 @@ import numpy as np
 
 from clfbench.evaluation.audit import LEAST_COVERAGE, Audit, Standing
 from clfbench.figures.chart import Chart
+from clfbench.figures.writing import Place
 from clfbench.formatting import counted, decimals_for, listing, number
 from clfbench.measures import Measure
 from clfbench.measures.of_study import measures_of
 from clfbench.report.model import Block, Bullets, Figures, Section, Table, Text, Value
 from clfbench.report.values import plain
+from clfbench.results.results import Results
 from clfbench.study.audit import AuditEntry
 from clfbench.study.schema import Study
 
@@ -21,9 +23,14 @@ FEW_REMAINING = 3  # times the sample
 MOST_GAPS = 5
 
 
-def audit_section(study: Study, blocks: Mapping[str, list[Block]]) -> Section:
-    """`blocks` are by data set."""
-    measure, labels = measures_of(study)[study.metric], study.labels("datasets")
+def audit_section(results: Results, figures: Mapping[Place, Chart]) -> Section:
+    study = results.study
+    assert study is not None and study.audit is not None
+    measure, labels = results.question.measure, results.dataset_labels
+    blocks = {
+        name: AuditText(study, study.audit, name, audit).blocks(figures.get(Place("audit", name, "")))
+        for name, audit in results.audits.items()
+    }
     how = Text(
         "Each validation method was run on small random samples of the data, after Kohavi (1995). Its estimate is "
         f"compared with the true {measure.label}: that of a model trained on the whole sample and tested on the "
@@ -35,7 +42,7 @@ def audit_section(study: Study, blocks: Mapping[str, list[Block]]) -> Section:
 
 
 @dataclass(frozen=True)
-class Account:
+class AuditText:
     """The words and the table for one data set."""
 
     study: Study

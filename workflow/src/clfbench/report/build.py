@@ -1,36 +1,42 @@
 """What the report says, and in which order."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from clfbench.comparison.result import Comparison
+from clfbench.figures.chart import Chart
+from clfbench.figures.writing import Place
 from clfbench.formatting import counted
 from clfbench.report import background, comparison_tables, measure_tables
+from clfbench.report.audit import audit_section
 from clfbench.report.methods import methods_section
 from clfbench.report.model import Block, Bullets, Figures, Report, Section, Switch, Text
 from clfbench.report.view import View
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 
+Drawn: TypeAlias = Mapping[Place, Chart]
+
 MOST_FINDINGS = 6  # on the first screen
 MOST_HEADLINE_CELLS = 400
 
 
-def build_report(results: Results) -> Report:
+def build_report(results: Results, drawn: Drawn) -> Report:
     views = {name: {view: View(results, name, view) for view in each} for name, each in results.evaluations.items()}
     defined = {name for each in views.values() for view in each.values() for name in view.values}
     measures = [name for name in dict.fromkeys([results.question.measure.name, *results.measures]) if name in defined]
 
-    sections = [_verdict(results), _headline(results, views)]
+    sections = [_verdict(results), _headline(results, drawn, views)]
     if ACROSS in results.comparisons:
-        sections.append(_across(results, views, measures))
-    if results.audit:
-        sections.append(results.audit)
+        sections.append(_across(results, drawn, views, measures))
+    if results.audits:
+        sections.append(audit_section(results, drawn))
     # A table of scores made elsewhere says nothing more about each data set.
     described = [
         name for name, each in results.evaluations.items() if next(iter(each.values())).design.traits.has_splits
     ]
-    sections += [_dataset(results, name, views[name], measures) for name in described]
+    sections += [_dataset(results, drawn, name, views[name], measures) for name in described]
     sections += [methods_section(results), background.glossary(results, defined), background.provenance(results)]
 
     classifiers = results.study.classifiers if results.study else results.headline.estimates
@@ -65,8 +71,8 @@ def _on_screen(title: str, *blocks: Block | None) -> Section:
     return Section(title, _present(blocks), "screen")
 
 
-def _figures(results: Results, dataset: str, view: str, *names: str) -> Figures:
-    charts = {chart.name: chart for chart in results.charts.get((dataset, view), [])}
+def _figures(drawn: Drawn, dataset: str, view: str, *names: str) -> Figures:
+    charts = {name: drawn[Place(name, dataset, view)] for name in names if Place(name, dataset, view) in drawn}
     return Figures(f"{dataset}/{view}".rstrip("/"), [charts[name] for name in names if name in charts])
 
 
@@ -106,15 +112,15 @@ def _verdict(results: Results) -> Section:
     return _section("Verdict", lead, *problems, *reasons, *(Text(text, "note") for text in warned[:3]), rest, further)
 
 
-def _headline(results: Results, views: dict[str, dict[str, View]]) -> Section:
+def _headline(results: Results, drawn: Drawn, views: dict[str, dict[str, View]]) -> Section:
     first, scope = results.views[0], results.scope
     if scope != ACROSS:
         table = measure_tables.headline_table(views[scope][first])
-        return _section("Results at a glance", table, _figures(results, scope, "", "estimates"))
+        return _section("Results at a glance", table, _figures(drawn, scope, "", "estimates"))
     under_first = [each[first] for each in views.values()]
     table = measure_tables.across_table(results, under_first, results.headline, results.question.measure.name)
     shown = table if len(views) * len(table.header) <= MOST_HEADLINE_CELLS else _appendix("Each data set", table)
-    return _section("Results at a glance", _figures(results, ACROSS, first, "ranks"), shown)
+    return _section("Results at a glance", _figures(drawn, ACROSS, first, "ranks"), shown)
 
 
 def _validations(options: dict[str, list[Block]], briefs: Sequence[Block]) -> list[Block | None]:
@@ -122,7 +128,7 @@ def _validations(options: dict[str, list[Block]], briefs: Sequence[Block]) -> li
     return [Switch("validation", options), Section("Other validation methods", list(briefs), "print")]
 
 
-def _across(results: Results, views: dict[str, dict[str, View]], measures: list[str]) -> Section:
+def _across(results: Results, drawn: Drawn, views: dict[str, dict[str, View]], measures: list[str]) -> Section:
     options: dict[str, list[Block]] = {}
     briefs: list[Block] = []
     for name, comparison in results.comparisons[ACROSS].items():
@@ -139,7 +145,7 @@ def _across(results: Results, views: dict[str, dict[str, View]], measures: list[
                 *([] if is_first else _judgement(comparison)),
                 Switch("measure", tables) if results.study else None,
                 differences,
-                _figures(results, ACROSS, name, *["ranks"] * (not is_first), "differences", "pairs"),
+                _figures(drawn, ACROSS, name, *["ranks"] * (not is_first), "differences", "pairs"),
                 _appendix("All tests", comparison_tables.tests_table(comparison, place)),
             ]
         )
@@ -149,7 +155,7 @@ def _across(results: Results, views: dict[str, dict[str, View]], measures: list[
     return _section("Across data sets", *_validations(options, briefs))
 
 
-def _dataset(results: Results, name: str, views: dict[str, View], measures: list[str]) -> Section:
+def _dataset(results: Results, drawn: Drawn, name: str, views: dict[str, View], measures: list[str]) -> Section:
     first, *others = views.values()
     is_alone = results.scope == name
     briefs = [
@@ -163,18 +169,18 @@ def _dataset(results: Results, name: str, views: dict[str, View], measures: list
         )
         for view in others
     ]
-    options = {key: _view(view, measures, is_verdict=is_alone and view is first) for key, view in views.items()}
+    options = {key: _view(view, drawn, measures, is_verdict=is_alone and view is first) for key, view in views.items()}
     blocks = [
         *(background.data_facts(results.facts[name], first.evaluation.problem) if name in results.facts else []),
-        None if is_alone else _figures(results, name, "", "estimates"),
+        None if is_alone else _figures(drawn, name, "", "estimates"),
         *_validations(options, briefs),
     ]
     return Section(results.dataset_labels[name], _present(blocks), dataset=name)
 
 
-def _view(view: View, measures: list[str], is_verdict: bool) -> list[Block]:
+def _view(view: View, drawn: Drawn, measures: list[str], is_verdict: bool) -> list[Block]:
     def figures(*names: str) -> Figures:
-        return _figures(view.results, view.dataset, view.name, *names)
+        return _figures(drawn, view.dataset, view.name, *names)
 
     place = f"{view.dataset}/{view.name}"
     rankings: dict[str, list[Block]] = {

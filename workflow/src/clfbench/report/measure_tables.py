@@ -118,7 +118,7 @@ def bootstrap_table(view: View) -> Table | None:
 
 
 def operating_point_table(view: View) -> Table | None:
-    points = list(view.results.operating_points.get((view.dataset, view.name), []))
+    points = view.evaluation.operating_points
     if view.results.study is None or not points:
         return None
     entry = view.results.study.datasets[view.dataset]

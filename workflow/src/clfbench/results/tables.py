@@ -1,15 +1,21 @@
 """The long tables under `tables/`. In each, the columns before the numbers are a unique key."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from clfbench.evaluation.audit import Audit
 from clfbench.evaluation.result import Assessment, Evaluation
 from clfbench.files import write_csv
-from clfbench.results.results import Results
+from clfbench.results import audit_tables
 from clfbench.study.schema import ACROSS
+
+if TYPE_CHECKING:
+    from clfbench.results.results import Results
 
 Rows: TypeAlias = Iterator[tuple[object, ...]]
 CELL = ("dataset", "validation", "classifier")
@@ -88,6 +94,14 @@ def _ranks(results: Results) -> Rows:
         yield from ((*_key(dataset, view, results), *pair) for pair in comparison.mean_ranks.items())
 
 
+def _of_audits(rows_of_one: Callable[[Audit, str], Rows]) -> Callable[[Results], Rows]:
+    def rows(results: Results) -> Rows:
+        for dataset, audit in results.audits.items():
+            yield from ((dataset, *row) for row in rows_of_one(audit, results.question.measure.name))
+
+    return rows
+
+
 TABLES: dict[str, tuple[tuple[str, ...], Callable[[Results], Rows]]] = {
     "summary": ((*CELL, "metric", "estimate", "low", "high", "estimator", "splits_left_out"), _summary),
     "scores": ((*CELL, "split", "metric", "value"), _scores),
@@ -98,9 +112,15 @@ TABLES: dict[str, tuple[tuple[str, ...], Callable[[Results], Rows]]] = {
     "per_class": ((*CELL, "metric", "class", "value"), _per_class),
     "averages": ((*CELL, "metric", "average", "value"), _nested("averages")),
     "confusion": ((*CELL, "truth", "predicted", "count"), _confusion),
+    "audit": (("dataset", *audit_tables.SUMMARY_COLUMNS), _of_audits(audit_tables.summary_rows)),
+    "audit_samples": (("dataset", *audit_tables.SAMPLE_COLUMNS), _of_audits(audit_tables.sample_rows)),
 }
 
 
-def write_tables(results: Results, folder: Path) -> None:
+def write_tables(results: Results, folder: Path) -> list[Path]:
+    files = []
     for name, (columns, rows) in TABLES.items():
-        write_csv(folder / f"{name}.csv", columns, rows(results))
+        if results.audits or not name.startswith("audit"):
+            files.append(folder / f"{name}.csv")
+            write_csv(files[-1], columns, rows(results))
+    return files

@@ -74,7 +74,7 @@ def _estimates(results: Results, dataset: str, view: str) -> Iterator[Row]:
             if evaluation:
                 parts |= {key: number(it) for key, it in assessments[classifier].bootstrap.get(name, {}).items()}
             yield (classifier, name), parts
-    for point in results.operating_points.get((dataset, view), []):
+    for point in results.evaluations[dataset][view].operating_points if dataset in results.evaluations else []:
         yield (point.classifier, "operating_point"), {name: number(getattr(point, name)) for name in OPERATING_POINT}
 
 

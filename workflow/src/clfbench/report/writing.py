@@ -1,0 +1,28 @@
+"""Writing everything that is made from the report's content."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from clfbench.figures.chart import Chart
+from clfbench.figures.writing import Place
+from clfbench.files import write
+from clfbench.report.build import build_report
+from clfbench.report.html import render_html
+from clfbench.report.paper.kit import write_paper
+from clfbench.report.pdf import render_pdf
+from clfbench.results.results import Results
+from clfbench.results.tables import write_tables
+
+
+def write_report(results: Results, figures: Mapping[Place, Chart]) -> list[Path]:
+    """The HTML, the PDF, the tables and the paper kit. Returns the files of the last two, whose names vary."""
+    assert results.folder is not None
+    report = build_report(results, figures)
+    with ThreadPoolExecutor(1) as beside:  # Typst lets other threads run
+        pdf = beside.submit(render_pdf, report)
+        files = write_tables(results, results.folder / "tables")
+        write(results.folder / "report.html", render_html(report))
+        files += write_paper(report, results, results.folder / "paper")
+        write(results.folder / "report.pdf", pdf.result())
+    return files

@@ -1,0 +1,55 @@
+"""From a study's stored predictions to its evaluations and comparisons."""
+
+from dataclasses import replace
+
+from clfbench.comparison.compare import compare_across, compare_within
+from clfbench.comparison.result import Comparison, Question
+from clfbench.evaluation.evaluate import evaluate
+from clfbench.evaluation.result import Evaluation
+from clfbench.evaluation.thresholds import operating_points
+from clfbench.evaluation.transductive import transductive_view
+from clfbench.measures.of_study import measures_of
+from clfbench.results.results import Results
+from clfbench.study.schema import ACROSS, TRANSDUCTIVE, Study
+
+
+def question_of(study: Study) -> Question:
+    measure = measures_of(study)[study.metric]
+    return Question(measure, study.alpha, study.baseline, study.equivalence, study.labels("classifiers"))
+
+
+def view_labels(study: Study) -> dict[str, str]:
+    return {
+        view: shown
+        for name, label in study.labels("validation").items()
+        for view, shown in ((name, label), (name + TRANSDUCTIVE, f"{label}, transductive"))
+    }
+
+
+def evaluate_validation(results: Results, dataset: str, validation: str) -> dict[str, Evaluation]:
+    """By view."""
+    assert results.study is not None
+    entry, problem = results.study.datasets[dataset], results.problems[dataset]
+    splits, cells = results.splits[dataset, validation], results.cells[dataset, validation]
+    finished = {name: cell for name, cell in cells.items() if not cell.fits.error}
+    points = operating_points(splits, finished, problem, entry.recall_target, entry.prevalence)
+    evaluation = evaluate(splits, cells, problem, results.measures, results.study.seed)
+    views = {validation: replace(evaluation, operating_points=points)}
+    if all(len(split.hidden) for split in splits.splits):
+        hidden = transductive_view(splits, cells)
+        views[validation + TRANSDUCTIVE] = evaluate(*hidden, problem, results.measures, results.study.seed)
+    return views
+
+
+def compare_on(results: Results, dataset: str) -> dict[str, Comparison]:
+    """By view. `dataset` may be ACROSS."""
+    if dataset != ACROSS:
+        evaluations = results.evaluations[dataset]
+        return {view: compare_within(each, results.question, results.measures) for view, each in evaluations.items()}
+    comparisons = {}
+    for view in results.view_labels:
+        evaluations = {name: views[view] for name, views in results.evaluations.items() if view in views}
+        if len(evaluations) > 1:
+            within = {name: results.comparisons[name][view] for name in evaluations}
+            comparisons[view] = compare_across(evaluations, within, results.question, results.dataset_labels)
+    return comparisons
