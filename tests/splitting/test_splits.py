@@ -1,13 +1,17 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pydantic import TypeAdapter
 from sklearn.model_selection import RepeatedStratifiedKFold, TimeSeriesSplit
 
 from clfbench.data.dataset import Partition
+from clfbench.data.load import load_dataset
 from clfbench.errors import UserError
-from clfbench.splitting.make import make_splits
+from clfbench.splitting.make import make_splits, split_dataset
 from clfbench.splitting.splits import Splits
-from clfbench.study.validation import Validation
+from clfbench.study.datasets import DatasetEntry
+from clfbench.study.schema import Study
+from clfbench.study.validation import Predefined, Validation
 
 METHODS = [
     {"method": "kfold", "folds": 5, "repeats": 3},
@@ -122,3 +126,45 @@ def test_predefined_splits_set_the_design():
     assert split(rows % 2, partitions=parts[:1], method="predefined").design.kind == "test_set"
     with pytest.raises(UserError, match="`fold` column or a `test` file"):
         split(rows % 2, method="predefined")
+
+
+@pytest.mark.parametrize("entry", [entry for entry in METHODS if {"repeats", "replicates"} & entry.keys()], ids=str)
+@pytest.mark.parametrize("units", [None, np.arange(90) // 2], ids=["rows", "groups"])
+def test_more_repeats_keep_the_first_splits(entry, units):
+    key = "replicates" if "replicates" in entry else "repeats"
+    hiding = {} if key == "replicates" else {"labelled": 0.5}
+    few, more = (sides(split(np.arange(90) % 3, 0, units, **entry | hiding | {key: count})) for count in (2, 5))
+    assert more[: len(few)] == few
+
+
+@pytest.mark.parametrize("entry", METHODS, ids=str)
+def test_only_predefined_sees_a_test_file(entry, tmp_path):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=100), "y": np.arange(100) % 2})
+    table[:60].to_csv(tmp_path / "train.csv", index=False)
+    table[60:].to_csv(tmp_path / "test.csv", index=False)
+    alone, both = (
+        load_dataset(DatasetEntry(path="train.csv", target="y", **test), tmp_path, tmp_path)
+        for test in ({}, {"test": "test.csv"})
+    )
+    method = TypeAdapter(Validation).validate_python(entry)
+    assert sides(split_dataset(both, method, 0)) == sides(split_dataset(alone, method, 0))
+    assert split_dataset(both, method, 0).labelled.tolist() == list(range(60))
+    assert sides(split_dataset(both, Predefined(method="predefined"), 0)) == [([*range(60)], [*range(60, 100)], [])]
+
+
+@pytest.mark.parametrize("entry", METHODS, ids=str)
+def test_a_design_knows_when_it_trains_on_the_future(entry):
+    labels = np.arange(60) % 2
+    assert split(labels, times=np.arange(60), **entry).design.ignores_time == (entry["method"] != "time_series")
+    assert not split(labels, **entry).design.ignores_time
+
+
+@pytest.mark.parametrize("columns", [(None, None), ("day", "day"), ("day", None)])
+def test_by_default_a_data_set_with_time_is_validated_forward(columns):
+    datasets = {f"d{index}": {"path": "d.csv", "time": column} for index, column in enumerate(columns)}
+    study = Study.model_validate({"datasets": datasets, "classifiers": {"a": {"class": "sklearn.svm.SVC"}}})
+    (method,) = study.validation.values()
+    assert Study.model_validate(study.model_dump()).validation == study.validation
+    for column in columns:
+        design = make_splits(method, np.arange(60) % 2, "ab", 0, times=np.arange(60) if column else None).design
+        assert (design.kind, design.splits) == (("time_series", 5) if column else ("kfold", 100))

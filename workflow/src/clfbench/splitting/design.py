@@ -61,6 +61,7 @@ class Design:
     folds: int = 1  # splits in one repeat
     test_to_train: float = 0.0  # mean test rows over mean training rows, counting hidden rows as training rows
     grouped: bool = False  # the user's `group` column applies, beyond exact copies
+    ignores_time: bool = False  # the data set names a `time` column, yet some model is trained on its test rows' future
 
     @property
     def traits(self) -> Traits:

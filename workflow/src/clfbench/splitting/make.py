@@ -7,14 +7,31 @@ from itertools import islice
 import numpy as np
 
 from clfbench.arrays import Array
-from clfbench.data.dataset import Partition
+from clfbench.data.dataset import NO_LABEL, Dataset, Partition
 from clfbench.errors import UserError
 from clfbench.formatting import counted, listing
 from clfbench.splitting import assign
 from clfbench.splitting.design import Design, describe
 from clfbench.splitting.methods import Rows, split_rows
 from clfbench.splitting.splits import Split, Splits
-from clfbench.study.validation import MOST_SPLITS, Method
+from clfbench.study.validation import MOST_SPLITS, Automatic, Method, Predefined
+
+
+def split_dataset(dataset: Dataset, method: Method, seed: int) -> Splits:
+    """Only `predefined` sees the rows of a test file. To every other method they are rows without a label."""
+    labels = dataset.labels
+    if dataset.held_out is not None and not isinstance(method, Predefined):
+        labels = np.where(dataset.held_out, NO_LABEL, labels)
+    return make_splits(
+        method,
+        labels,
+        dataset.facts.classes,
+        seed,
+        dataset.units,
+        grouped=dataset.facts.groups is not None,
+        times=dataset.times,
+        partitions=dataset.partitions,
+    )
 
 
 def make_splits(
@@ -29,6 +46,8 @@ def make_splits(
     partitions: Sequence[Partition] = (),
 ) -> Splits:
     """`grouped` says that `units` holds the user's groups, not only exact copies."""
+    if isinstance(validation, Automatic):
+        validation = validation.chosen(has_time=times is not None)
     rows = Rows(labels, units, times, partitions)
     made = list(islice(split_rows(validation, rows, seed), MOST_SPLITS + 1))
     if len(made) > MOST_SPLITS:
@@ -49,7 +68,8 @@ def make_splits(
         if split.train is not None:
             trained[index] = np.bincount(labels[split.train], minlength=len(classes))
     _check(tested, trained, counts, classes)
-    design = replace(design, description=description, test_to_train=float(tested.sum() / (trained + hidden).sum()))
+    test_to_train = float(tested.sum() / (trained + hidden).sum())
+    design = replace(design, description=description, test_to_train=test_to_train, ignores_time=_ignores_time(splits))
     notes = _notes(tested, trained, counts, classes, design)
     return replace(splits, splits=made, design=design, notes=notes)
 
@@ -61,9 +81,18 @@ def _hide_labels(splits: Splits, index: int, share: float, random: np.random.Gen
     return replace(split, train=train[kept], hidden=np.union1d(split.hidden, train[~kept]))
 
 
+def _ignores_time(splits: Splits) -> bool:
+    times = splits.times
+    return times is not None and any(
+        times[splits.train_rows(index)].max() > times[split.test].min() for index, split in enumerate(splits.splits)
+    )
+
+
 def _check(tested: Array, trained: Array, counts: Array, classes: Sequence[str]) -> None:
     """`tested` and `trained` have shape (splits, classes)."""
-    for index in np.flatnonzero((trained > 0).sum(axis=1) < 2)[:1]:
+    cannot_learn = (trained > 0).sum(axis=1) < 2
+    if cannot_learn.any():
+        index = cannot_learn.argmax()
         absent = [
             f"{classes[lacking]!r} ({counted(counts[lacking], 'row')})"
             for lacking in np.flatnonzero(trained[index] == 0).tolist()
@@ -73,25 +102,32 @@ def _check(tested: Array, trained: Array, counts: Array, classes: Sequence[str])
             f"it has no {listing(absent)}. Each class needs rows in at least two folds, groups or periods; add rows "
             "of that class, or choose another validation method."
         )
-    for index in np.flatnonzero(tested.sum(axis=1) == 0)[:1]:
-        raise UserError(f"split {index} has no test rows. Use fewer folds, a larger `test_size`, or more groups.")
+    is_empty = tested.sum(axis=1) == 0
+    if is_empty.any():
+        raise UserError(
+            f"split {is_empty.argmax()} has no test rows. Use fewer folds, a larger `test_size`, or more groups."
+        )
+
+
+def _lacking(present: Array, counts: Array, classes: Sequence[str]) -> str:
+    """The classes that are absent from some split, as a list in a sentence. `present` has shape (splits, classes)."""
+    lacking = []
+    for name, rows, gaps in zip(classes, counts.tolist(), (present == 0).sum(axis=0).tolist(), strict=True):
+        if gaps:
+            where = f" in {gaps:,} of {len(present):,} splits" if len(present) > 1 else ""
+            lacking.append(f"“{name}” ({counted(rows, 'row')}){where}")
+    return listing(lacking, 20)
 
 
 def _notes(tested: Array, trained: Array, counts: Array, classes: Sequence[str], design: Design) -> list[str]:
-    consequences = {
-        "test": "A measure that needs the class is undefined there, and averages over classes leave it out.",
-        "training": "Those models give it probability 0.",
-    }
     notes = []
-    for side, present in (("test", tested), ("training", trained)):
-        gaps = (present == 0).sum(axis=0).tolist()
-        lacking = [
-            f"“{name}” ({counted(rows, 'row')})" + f" in {gap:,} of {design.splits:,} splits" * (design.splits > 1)
-            for name, rows, gap in zip(classes, counts.tolist(), gaps, strict=True)
-            if gap
-        ]
-        if lacking and not (side == "test" and design.traits.leaves_one_out):
-            notes.append(f"The {side} rows lack a class: {listing(lacking, 20)}. {consequences[side]}")
+    if (lacking := _lacking(tested, counts, classes)) and not design.traits.leaves_one_out:
+        notes.append(
+            f"The test rows lack a class: {lacking}. A measure that needs the class is undefined there, and averages "
+            "over classes leave it out."
+        )
+    if lacking := _lacking(trained, counts, classes):
+        notes.append(f"The training rows lack a class: {lacking}. Those models give it probability 0.")
     sizes = tested.sum(axis=1)
     if design.traits.has_even_folds and sizes.max() > 2 * sizes.min() + 2:
         notes.append(

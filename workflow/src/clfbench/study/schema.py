@@ -1,9 +1,9 @@
 """The study: data sets × validation methods × classifiers."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from clfbench.errors import suggest
 from clfbench.files import file_name
@@ -13,9 +13,9 @@ from clfbench.study.datasets import DatasetEntry, without_credentials
 from clfbench.study.entry import Entry
 from clfbench.study.measures import MeasureEntry
 from clfbench.study.report import ReportEntry
-from clfbench.study.validation import Validation
+from clfbench.study.validation import Validation, default_validation
 
-DEFAULT_VALIDATION: Any = {"cv": {"method": "kfold", "folds": 10, "repeats": 10}}
+NOT_GIVEN: Any = None  # the default of a key whose value then depends on other keys
 LONGEST_FILE_NAME = 150
 ACROSS = "across_datasets"  # stands in for a data set's name in the paths of figures
 TRANSDUCTIVE = ".transductive"  # added to a validation's name for the scores on its hidden rows
@@ -35,13 +35,19 @@ class Study(Entry):
     equivalence: float | None = Field(
         None, gt=0, description="Differences below this do not matter. Default: 0.01 for a measure on a 0–1 scale."
     )
+    on_failure: Literal["common", "worst_rank"] = Field(
+        "common",
+        description="Across data sets, where a classifier failed on some: `common` uses the data sets that all "
+        "finished, and `worst_rank` ranks it last on the others.",
+    )
     datasets: dict[str, DatasetEntry] = Field(min_length=1, description="The data sets, by name.")
     classifiers: dict[str, ClassifierEntry] = Field(min_length=1, description="The classifiers, by name.")
     validation: dict[str, Validation] = Field(
-        DEFAULT_VALIDATION,
+        NOT_GIVEN,
         validate_default=True,
         min_length=1,
-        description="The validation methods, by name. The first decides the verdict. Default: 10×10 cross-validation.",
+        description="The validation methods, by name. The first decides the verdict. Default: 10×10 cross-validation, "
+        "or forward in time for a data set with `time`.",
     )
     measures: dict[str, MeasureEntry] = Field({}, description="Your own measures, by name.")
     audit: AuditEntry | None = Field(
@@ -72,6 +78,12 @@ class Study(Entry):
             if entry and entry[key] and not entry[key].startswith(("sqlite:", "file:")):
                 entry[key] = without_credentials(entry[key])
         return content
+
+    @field_validator("validation", mode="before")
+    @classmethod
+    def _respect_time(cls, given: object, info: ValidationInfo) -> object:
+        have_time = [entry.time is not None for entry in info.data.get("datasets", {}).values()]
+        return default_validation(have_time) if given is NOT_GIVEN else given
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:

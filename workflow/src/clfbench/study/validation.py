@@ -1,5 +1,6 @@
 """The `validation` entries of the study file."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
@@ -78,5 +79,24 @@ class Predefined(Method):
     method: Literal["predefined"]
 
 
-AnyMethod: TypeAlias = KFold | FiveByTwo | Holdout | Bootstrap | LeaveOneOut | TimeSeries | Predefined
+class Automatic(Method):
+    """`time_series` for a data set that names a `time` column, and 10×10 cross-validation for any other."""
+
+    method: Literal["auto"]
+
+    def chosen(self, has_time: bool) -> Method:
+        return (FORWARD if has_time else TEN_BY_TEN).model_copy(update={"labelled": self.labelled})
+
+
+AnyMethod: TypeAlias = KFold | FiveByTwo | Holdout | Bootstrap | LeaveOneOut | TimeSeries | Predefined | Automatic
 Validation: TypeAlias = Annotated[AnyMethod, Field(discriminator="method")]
+
+TEN_BY_TEN = KFold(method="kfold", folds=10, repeats=10)
+FORWARD = TimeSeries(method="time_series")
+
+
+def default_validation(have_time: Sequence[bool]) -> dict[str, Method]:
+    """For a study without the key. `have_time` says of each data set whether it names a `time` column."""
+    if not any(have_time):
+        return {"cv": TEN_BY_TEN}
+    return {"forward": FORWARD} if all(have_time) else {"cv": Automatic(method="auto")}
