@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from clfbench.arrays import Array, divide
+from clfbench.arrays import Array
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
-from clfbench.measures.stack import Confusion, Stack, macro_average
+from clfbench.measures.stack import Confusion, Stack, macro_average, weighted_average
 from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import Predictions
 
@@ -56,8 +56,8 @@ def score(given: Stack | Confusion, measures: Sequence[Measure], detailed: bool 
                     merged[of_labels] = _merge_classes(source)
                 each = measure.per_class(source)
                 micro = measure.per_class(merged[True])[:, 1] if of_labels else value_of(measure, merged[False])
-                weighted = np.where(confusion.support > 0, each * confusion.support, 0).sum(axis=1)
-                columns += [each, macro_average(each, confusion.support), divide(weighted, confusion.total), micro]
+                support = confusion.support
+                columns += [each, macro_average(each, support), weighted_average(each, support), micro]
             tables[measure.name].append(np.column_stack(columns))
     return {name: np.concatenate(parts) for name, parts in tables.items()}
 

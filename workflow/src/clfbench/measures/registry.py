@@ -38,7 +38,9 @@ class Measure:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Built-in measures hold closures, so they are pickled by name."""
-        return (_built_in, (self.name,)) if MEASURES.get(self.name) is self else (Measure, tuple(vars(self).values()))
+        if (MEASURES | AVERAGED).get(self.name) is self:
+            return _built_in, (self.name,)
+        return Measure, tuple(vars(self).values())
 
     def check_applies(self, problem: Problem) -> None:
         if self.applies and not self.applies(problem):
@@ -59,11 +61,12 @@ class Measure:
         return all(map(math.isfinite, self.bounds))
 
 
-MEASURES: dict[str, Measure] = {}
+MEASURES: dict[str, Measure] = {}  # computed in every study
+AVERAGED: dict[str, Measure] = {}  # computed only in a study that names them
 
 
 def _built_in(name: str) -> Measure:
-    return MEASURES[name]
+    return (MEASURES | AVERAGED)[name]
 
 
 Compute = TypeVar("Compute", bound=Callable[[Any], Array])

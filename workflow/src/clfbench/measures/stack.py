@@ -64,6 +64,10 @@ def macro_average(per_class: Array, support: Array) -> Array:
     return divide(np.where(counted, per_class, 0).sum(axis=-1), np.where(classes > 1, classes, 0))
 
 
+def weighted_average(per_class: Array, support: Array) -> Array:
+    return divide(np.where(support > 0, per_class * support, 0).sum(axis=-1), support.sum(axis=-1))
+
+
 @dataclass(frozen=True)
 class Stack:
     """Entry i was scored in split `split[i]`, which counts from 0."""
