@@ -24,7 +24,8 @@ TWO_CLASSES = ["f1", "jaccard", "average_precision", "positive_likelihood_ratio"
 
 @pytest.mark.parametrize(("classes", "scorers"), [(2, ANY_CLASSES + TWO_CLASSES), (3, [*ANY_CLASSES, "roc_auc_ovo"])])
 def test_a_scorers_name_gives_its_value_in_scikit_learn(classes, scorers):
-    features, labels = make_classification(200, n_classes=classes, n_informative=4, weights=[0.6], random_state=0)
+    shares = [0.6, 0.25][: classes - 1]
+    features, labels = make_classification(200, n_classes=classes, n_informative=4, weights=shares, random_state=0)
     model = GaussianNB().fit(features, labels)
     problem = Problem("abc"[:classes], 1 if classes == 2 else None)
     stack = Stack(np.zeros_like(labels), labels, model.predict(features), model.predict_proba(features), 1, problem)
