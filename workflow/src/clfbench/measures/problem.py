@@ -1,5 +1,6 @@
 """What scoring must know about a data set's classes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -9,6 +10,19 @@ import numpy as np
 from clfbench.arrays import Array
 from clfbench.errors import UserError, quoted, suggest
 from clfbench.study.datasets import DatasetEntry
+
+# Pairs of labels, negative first, that say by themselves which class is positive.
+USUAL_PAIRS = [("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes")]
+
+
+def default_positive(classes: Sequence[str], counts: Sequence[int]) -> int:
+    """Of two classes, the one that is positive by custom, or else the rarer."""
+    first, second = (re.sub(r"^\+|[.,]0+$", "", name.casefold().replace("−", "-")) for name in classes)
+    if (first, second) in USUAL_PAIRS:
+        return 1
+    if (second, first) in USUAL_PAIRS:
+        return 0
+    return 0 if counts[0] < counts[1] else 1
 
 
 @dataclass(frozen=True)
@@ -32,7 +46,7 @@ class Problem:
                 "Remove the key; each class is then scored against the rest."
             )
         if len(classes) == 2 and positive is None:
-            positive = 0 if counts[0] < counts[1] else 1
+            positive = default_positive(classes, counts)
 
         costs = disagreement = None
         if entry.order is not None:

@@ -1,5 +1,7 @@
 """The `classifiers` entries of the study file."""
 
+from collections.abc import Iterator
+from math import inf, prod
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,7 +10,10 @@ from pydantic import BeforeValidator, Field, model_validator
 from clfbench.study.entry import Entry
 
 # These keys change how a classifier is shown or scheduled, never its predictions.
-NON_FITTING_KEYS = {"label", "timeout", "threads", "mem_mb", "runtime", "jobs"}
+NON_FITTING_KEYS = {"label", "latex_label", "timeout", "fit_threads", "gpus", "threads", "mem_mb", "runtime", "jobs"}
+# What scikit-learn, XGBoost, LightGBM and CatBoost call the number of cores that a fit may use.
+THREAD_PARAMS = {"n_jobs", "nthread", "nthreads", "num_thread", "num_threads", "thread_count"}
+RANDOM_CANDIDATES = 20
 
 
 class Step(Entry):
@@ -21,19 +26,54 @@ class Distribution(Entry):
     high: float = Field(description="The largest value.")
     scale: Literal["linear", "log", "integer"] = Field("linear", description="How values are drawn between the two.")
 
+    @property
+    def size(self) -> float:
+        return self.high - self.low + 1 if self.scale == "integer" else inf
+
     @model_validator(mode="after")
     def _check_range(self) -> Self:
         if self.low >= self.high or (self.scale == "log" and self.low <= 0):
             raise ValueError("`low` must be below `high`, and above 0 on a log scale.")
+        if self.scale == "integer" and not (self.low.is_integer() and self.high.is_integer()):
+            raise ValueError("`low` and `high` must be whole numbers on the integer scale.")
         return self
 
 
 class Search(Entry):
-    metric: str = Field("accuracy", description="The measure that picks the winner. The study's `metric` does not.")
+    """`measures.of_study.resolve_measures` fills in what a tuned entry leaves out, from the study."""
+
+    metric: str = Field(
+        default_factory=lambda: "accuracy",
+        description="The measure that picks the winner. Default: the study's `metric`, or accuracy if that one is "
+        "not computed from a model's predictions, as with `fit_seconds`.",
+    )
     folds: int = Field(5, ge=2, description="Folds inside each training set.")
     iterations: int | None = Field(
         None, ge=1, description="Try this many random candidates. Default: the whole grid, or 20 with a range."
     )
+
+
+class EarlyStopping(Entry):
+    fraction: float = Field(0.2, gt=0, lt=1, description="The share of the training rows that is held out.")
+    rounds: int = Field(20, ge=1, description="Stop after this many rounds without a lower loss on those rows.")
+
+
+def _as_early_stopping(given: Any) -> Any:
+    if isinstance(given, bool):
+        return {} if given else None
+    return given
+
+
+def _threads_asked(value: Any, key: str = "") -> Iterator[int]:
+    """Every number of cores that these params name, at any depth."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _threads_asked(item, str(name))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _threads_asked(item, key)
+    elif isinstance(value, int) and key.rpartition("__")[2] in THREAD_PARAMS:
+        yield value
 
 
 def _as_steps(given: Any) -> Any:
@@ -44,20 +84,30 @@ class ClassifierEntry(Entry):
     class_path: str | None = Field(None, alias="class", description="The import path of the estimator.")
     params: dict[str, Any] = Field(
         {},
-        description="Its constructor's arguments. `{class, params}` nests an estimator; `{import: PATH}` any object.",
+        description="Its constructor's arguments. `{class, params}` nests an estimator, `{import: PATH}` stands for "
+        "any object, and `{env: NAME}` for the text of an environment variable.",
     )
     predictions: str | None = Field(
         None,
         description="A file of predictions made elsewhere, in place of `class`. May hold `{dataset}`, `{validation}`.",
     )
     label: str | None = Field(None, description="The name shown in tables and figures.")
+    latex_label: str | None = Field(
+        None, description="The name in figures and LaTeX tables, with mathematics between dollar signs."
+    )
     preprocess: Annotated[list[Step | Literal["auto"]], BeforeValidator(_as_steps)] = Field(
         ["auto"], description="`auto` (impute, scale numbers, one-hot text), `none`, or a list of steps and `auto`."
     )
     tune: dict[str, Annotated[list[Any], Field(min_length=1)] | Distribution] = Field(
         {}, description="Values, or a range, to search for each param inside each training set."
     )
-    search: Search = Field(default_factory=Search, description="How `tune` is searched.")
+    search: Search = Field(
+        default_factory=Search, description="How `tune` is searched. Default: as in the study's `search`."
+    )
+    early_stopping: Annotated[EarlyStopping | None, BeforeValidator(_as_early_stopping)] = Field(
+        None,
+        description="Stop boosting when the loss on held-out training rows stops falling. `{}` takes the defaults.",
+    )
     semi_supervised: bool | None = Field(
         None, description="Whether it also gets unlabelled rows, as class -1. Default: yes for sklearn.semi_supervised."
     )
@@ -66,10 +116,31 @@ class ClassifierEntry(Entry):
     timeout: float | None = Field(
         None, gt=0, description="Seconds that all its fits on one data set and validation may take, added up."
     )
+    fit_threads: int = Field(1, ge=1, description="Cores for each single fit. Fewer fits then run at once.")
+    gpus: int = Field(
+        0, ge=0, description="GPUs to reserve for each fit. The estimator's params must ask for them too."
+    )
     threads: int = Field(1, ge=1, description="Cluster: cores of each job, which share its splits.")
     mem_mb: int = Field(2000, ge=1, description="Cluster: memory of each job. A retry doubles it.")
     runtime: int = Field(60, ge=1, description="Cluster: minutes for each job. A retry doubles it.")
     jobs: int = Field(1, ge=1, le=1000, description="Cluster: spread its splits over this many jobs.")
+
+    @property
+    def cores_per_fit(self) -> int:
+        """`fit_threads`, or more where a param such as `n_jobs` asks for more."""
+        steps = [step.params for step in self.preprocess if isinstance(step, Step)]
+        return max([self.fit_threads, *_threads_asked([self.params, self.tune, steps])])
+
+    @property
+    def grid_size(self) -> float:
+        """How many combinations `tune` allows. A range of real numbers makes them infinite."""
+        return prod(len(values) if isinstance(values, list) else values.size for values in self.tune.values())
+
+    @property
+    def candidate_count(self) -> int:
+        """How many combinations a search tries."""
+        has_range = any(isinstance(values, Distribution) for values in self.tune.values())
+        return int(min(self.grid_size, self.search.iterations or (RANDOM_CANDIDATES if has_range else inf)))
 
     @property
     def is_semi_supervised(self) -> bool:
@@ -90,8 +161,10 @@ class ClassifierEntry(Entry):
     def _check_combinations(self) -> Self:
         if (self.class_path is None) == (self.predictions is None):
             raise ValueError("give either `class` or `predictions`.")
-        if self.predictions and (self.params or self.tune or self.refits or self.jobs > 1):
-            raise ValueError("`params`, `tune`, `refits` and `jobs` do not apply to predictions made elsewhere.")
+        if self.predictions and (self.params or self.tune or self.early_stopping or self.refits or self.jobs > 1):
+            raise ValueError(
+                "`params`, `tune`, `early_stopping`, `refits` and `jobs` do not apply to predictions made elsewhere."
+            )
         if "auto" in self.preprocess[1:]:
             raise ValueError("`auto` can only be the first step of `preprocess`.")
         return self

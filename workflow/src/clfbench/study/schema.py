@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from clfbench.errors import suggest
 from clfbench.files import file_name
 from clfbench.study.audit import AuditEntry
-from clfbench.study.classifiers import ClassifierEntry
+from clfbench.study.classifiers import ClassifierEntry, Search
 from clfbench.study.datasets import DatasetEntry, without_credentials
 from clfbench.study.entry import Entry
 from clfbench.study.measures import MeasureEntry
@@ -48,6 +48,9 @@ class Study(Entry):
         min_length=1,
         description="The validation methods, by name. The first decides the verdict. Default: 10×10 cross-validation, "
         "or forward in time for a data set with `time`.",
+    )
+    search: Search | None = Field(
+        None, description="How every `tune` is searched. A classifier's own `search` overrides it, key by key."
     )
     measures: dict[str, MeasureEntry] = Field({}, description="Your own measures, by name.")
     audit: AuditEntry | None = Field(
