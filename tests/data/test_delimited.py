@@ -52,7 +52,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(load, form):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_other_encodings_need_the_key(load, encoding):
-    with pytest.raises(UserError, match=r"not utf-8 text.*`encoding`"):
+    with pytest.raises(UserError, match=r"not utf-8 text.*`encoding: cp1252`"):
         load(CLEAN.encode(encoding), target="class")
     assert_is_clean(load(CLEAN.encode(encoding), target="class", encoding=encoding))
 

@@ -83,7 +83,7 @@ def test_a_test_file_follows_the_training_file_and_is_matched_by_column_name(loa
 @pytest.mark.parametrize(
     ("test", "message"),
     [
-        ("z,y\n1,a\n", "only one has 'x', 'z'"),
+        ("z,y\n1,a\n", r"test\.csv lacks columns that data\.csv has: 'x'"),
         ("x,y\n1,\n", "no labelled test rows"),
         ("x,y\n1,a\nl,b\n", r"test\.csv, line 3"),
     ],

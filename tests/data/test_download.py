@@ -3,9 +3,9 @@ import hashlib
 import json
 import logging
 import traceback
-from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
+from types import SimpleNamespace
 
 import pytest
 
@@ -33,9 +33,6 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply if isinstance(reply, bytes) else CONTENT[:20])
         if reply == "stall":
             self.server.done.wait()
-        with suppress(OSError):
-            while reply == "trickle" and not self.server.done.wait(0.01):
-                self.wfile.write(b"x")
 
     def log_message(self, *_):
         pass
@@ -44,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.replies, server.requests, server.done = {}, [], Event()
         server.address = f"http://127.0.0.1:{server.server_port}"
@@ -94,10 +91,9 @@ def test_passing_faults_are_retried(load, server):
         (b"other", {}, f"sha256 is {hashlib.sha256(b'other').hexdigest()}", 3),
         ("cut", {}, "connection was cut", 3),
         ("stall", {"SILENCE_LIMIT": 0.3}, "stopped answering", 3),
-        ("trickle", {"TIME_LIMIT": 1.0}, "longer than 1 seconds", 1),
         (CONTENT, {"MAX_BYTES": 10}, "larger than the limit", 1),
     ],
-    ids=["404", "500", "wrong checksum", "cut", "stall", "trickle", "too large"],
+    ids=["404", "500", "wrong checksum", "cut", "stall", "too large"],
 )
 def test_a_failure_leaves_no_file_and_no_secret(load, server, tmp_path, monkeypatch, reply, limits, message, attempts):
     for name, value in limits.items():

@@ -44,12 +44,12 @@ def test_it_writes_what_it_found(start):
         id=SERIALS,
         patient_id=np.arange(60) // 3,
         seen=pd.date_range("2024-01-01", periods=60).date,
-        dose=["1.2.3", *np.arange(59) / 7],
+        dose=["n.a.", *np.arange(59) / 7],
     )
     said, _, entry, dataset = start(content, "y")
-    assert (entry.path, entry.positive, entry.group) == ("my data.csv", "no", "patient_id")
-    assert (entry.drop, entry.missing, dataset.columns) == (["id", "seen"], ["1.2.3"], ["x", "dose"])
-    assert all(text in said for text in ("'no' (20)", "'patient_id'", "'id', 'seen'", "'1.2.3'"))
+    assert (entry.path, entry.positive, entry.group) == ("my data.csv", "yes", "patient_id")
+    assert (entry.drop, entry.missing, dataset.columns) == (["id", "seen"], ["n.a."], ["x", "dose"])
+    assert all(text in said for text in ("'no' (20)", "'patient_id'", "'id', 'seen'", "'n.a.'"))
 
 
 @pytest.mark.parametrize("target", ["2", None])

@@ -45,9 +45,9 @@ def test_logits_and_bare_labels_are_not_probabilities(read):
         (lambda it: it.iloc[1:], r"no prediction for row \d+ of split 0"),
         (lambda it: pd.concat([it, it.iloc[[2]]]), r"line 14: row \d+ of split 0 appears twice"),
         (lambda it: it.assign(truth=it.truth.map({"01": "NA", "NA": "01"})), "line 2: the truth of row"),
-        (lambda it: it.assign(predicted="1"), "line 2: 'predicted' is '1', but the classes are '01', 'NA'"),
+        (lambda it: it.assign(predicted="2"), "line 2: 'predicted' is '2', but the classes are '01', 'NA'"),
         (lambda it: it.assign(score_NA=it.score_NA.where(it.index != 3)), "line 5: 'score_NA' is empty"),
-        (lambda it: it.rename(columns={"score_NA": "score_1"}), "scores must be named"),
+        (lambda it: it.rename(columns={"score_NA": "score_2"}), "scores must be named"),
         (lambda it: it.drop(columns="split"), "needs the columns 'split'"),
     ],
 )

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from clfbench import __version__
+from clfbench.cli.data_options import COLUMN_OPTIONS, FILE_OPTIONS, add_options
 from clfbench.errors import UserError
 from clfbench.formatting import capitalised
 
@@ -49,6 +50,8 @@ def build_parser() -> argparse.ArgumentParser:
     init = add("init", "write a commented config.yaml that runs as it is")
     init.add_argument("data", nargs="?", type=Path, help="a data file (default: the WDBC example)")
     init.add_argument("--target", metavar="COLUMN", help="the column that holds the class: its name, or number from 1")
+    add_options(init, "how to read the file, where it has two readings", FILE_OPTIONS)
+    add_options(init, "what the columns are", COLUMN_OPTIONS)
 
     run = add("run", "run a study and write its report")
     run.epilog = "Arguments after -- go to Snakemake: `clfbench run -- --dry-run`, or the path of one figure."

@@ -4,19 +4,19 @@ import re
 import sys
 import textwrap
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from clfbench.cli.data_options import COLUMN_OPTIONS, FILE_OPTIONS, advising_options, given_keys
 from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted, listing, printable
-from clfbench.study.datasets import DatasetEntry
 
 if TYPE_CHECKING:
+    from clfbench.cli.survey import Survey
     from clfbench.data.dataset import Dataset, Facts
-    from clfbench.data.survey import Survey
 
 _STUDY = """\
 # A clfbench study: every classifier is tested on every data set under every validation.
@@ -49,11 +49,14 @@ _CLASSIFIERS = {
     "lda": ("LDA", "discriminant_analysis.LinearDiscriminantAnalysis", ""),
     "random_forest": ("Random forest", "ensemble.RandomForestClassifier", ""),
     "gradient_boosting": ("Gradient boosting", "ensemble.HistGradientBoostingClassifier", "{early_stopping: false}"),
+    "sparse_boosting": ("Gradient boosting", "ensemble.GradientBoostingClassifier", "{max_features: sqrt}"),
+    "linear_svm": ("Linear SVM", "svm.LinearSVC", ""),
     "svm": ("SVM (RBF)", "svm.SVC", ""),
     "nearest_neighbours": ("5 nearest neighbours", "neighbors.KNeighborsClassifier", "{n_neighbors: 5}"),
 }
 _CV = "  cv: {{method: kfold, folds: {}, repeats: {}}}"
 _HOLDOUT = "  holdout: {method: holdout, test_size: 0.3}"
+_FORWARD = "  forward: {method: time_series}"
 _BOOTSTRAP = "  bootstrap: {method: bootstrap, replicates: 200}"
 _YAML_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null", "none"}
 
@@ -74,103 +77,129 @@ def _classifiers(names: Iterable[str]) -> str:
     for name in names:
         label, path, params = _CLASSIFIERS[name]
         lines += [f"  {name}:", f"    class: sklearn.{path}", f"    label: {label}"]
-        lines += [f"    params: {params}"] if params else []
+        if params:
+            lines.append(f"    params: {params}")
     return "\n".join(lines)
 
 
-def _choose_classifiers(rows: int) -> list[str]:
-    """Kernels and neighbours cost time with the square of the rows."""
-    if rows > 50_000:
-        others = ["gradient_boosting"]
-    elif rows > 5000:
-        others = ["random_forest", "gradient_boosting"]
-    else:
-        others = ["random_forest", "svm", *(["nearest_neighbours"] if rows >= 30 else [])]
-    return ["logistic_regression", "decision_tree", *others]
+def _choose_classifiers(dataset: "Dataset") -> list[str]:
+    """Kernels and neighbours cost time with the square of the rows, and words are too many for a dense table."""
+    rows = sum(dataset.facts.class_counts)
+    if dataset.is_sparse or dataset.free_text:
+        return ["logistic_regression", "linear_svm", "sparse_boosting"]
+    names = ["logistic_regression", "decision_tree", "gradient_boosting"]
+    if rows <= 50_000:
+        names.append("random_forest")
+    if rows <= 5000:
+        names.append("svm")
+    if 30 <= rows <= 5000:
+        names.append("nearest_neighbours")
+    return names
 
 
-def _choose_validation(rows: int, units: int) -> str:
+def _choose_metric(counts: list[int]) -> str:
+    """Where one class is nearly everything, always naming it looks accurate, and few rows score above one half."""
+    if max(counts) <= 0.8 * sum(counts):
+        return "accuracy"
+    if len(counts) == 2:
+        return "roc_auc"
+    return "balanced_accuracy" if min(counts) >= 10 else "accuracy"
+
+
+def _choose_validation(dataset: "Dataset") -> str:
+    counts = dataset.facts.class_counts
+    rows = sum(counts)
+    units = rows if dataset.units is None else len(set(dataset.units[dataset.labels >= 0].tolist()))
+    if dataset.times is not None:
+        return _FORWARD
     if rows > 50_000 and units > 1000:
         return _HOLDOUT
-    return _CV.format(10 if units >= 30 else min(5, units), 10 if rows <= 5000 else 1)
+    folds = 10 if units >= 30 else min(5, units)
+    if _choose_metric(counts) == "roc_auc":  # which needs both classes in a fold
+        folds = min(folds, max(2, min(counts)))
+    return _CV.format(folds, 10 if rows <= 5000 else 1)
 
 
 def _findings(facts: "Facts") -> list[str]:
     sizes = [counted(facts.rows, "row"), counted(facts.features, "feature")]
-    sizes += [counted(facts.missing_cells, "missing cell")] if facts.missing_cells else []
-    sizes += [f"{counted(facts.unlabelled_rows, 'row')} without a label"] if facts.unlabelled_rows else []
+    if facts.missing_cells:
+        sizes.append(counted(facts.missing_cells, "missing cell"))
     classes = [f"{quoted([name])} ({count:,})" for name, count in zip(facts.classes, facts.class_counts, strict=True)]
     return [f"Found {listing(sizes)}.", f"The classes are {listing(classes)}."]
 
 
 def _decisions(survey: "Survey") -> list[str]:
-    lines = (
-        [f"The target was guessed to be {survey.target!r}. If not, delete the file and give --target."]
-        if survey.target_is_guessed
-        else []
-    )
-    lines += [f"Rows that share {survey.group!r} stay on one side of every split."] if survey.group else []
-    lines += [f"Left out: {quoted(survey.drop)}. The study file says why."] if survey.drop else []
-    lines += [f"Not numbers, so read as missing: {quoted(survey.missing)}."] if survey.missing else []
+    lines = []
+    if survey.target_is_guessed:
+        lines.append(f"The target was guessed to be {survey.target!r}. If not, delete the file and give --target.")
+    if survey.columns:
+        lines.append("The file has no header, so its columns were numbered.")
+    if survey.group:
+        lines.append(f"Rows that share {survey.group!r} stay on one side of every split.")
+    sentences = {"drop": "Left out", "text": "Read as free text", "missing": "Not numbers, so read as missing"}
+    lines += [
+        f"{sentences[key]}: {quoted(found)}. The study file says why." for key, found in survey.listed.items() if found
+    ]
+    if survey.dates and "time" not in survey.given:
+        lines.append(
+            f"There are dates in {quoted(survey.dates)}. If the task is to predict later rows from earlier ones, "
+            "name the column in `time`, as the study file shows: shuffled rows would flatter the classifiers."
+        )
     return lines
 
 
-def _entry_lines(path: str, survey: "Survey", facts: "Facts") -> list[str]:
+def _value(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    return _scalar(value) if isinstance(value, str) else str(value).lower()
+
+
+def _entry_lines(survey: "Survey", facts: "Facts") -> list[str]:
+    from clfbench.measures.problem import default_positive
+
     lines = [line for sentence in _findings(facts) + facts.warnings for line in _comment(sentence)]
-    lines.append(f"path: {_scalar(path)}")
+    lines += [f"{key}: {_value(value)}" for key, value in survey.given.items() if key not in survey.listed]
     if survey.columns:
         lines.append("# The file has no header. Rename its columns here and wherever they are named below.")
-        lines += textwrap.wrap(f"columns: [{', '.join(survey.columns)}]", 112, subsequent_indent="  ")
+        lines += textwrap.wrap(f"columns: {_value(survey.columns)}", 112, subsequent_indent="  ")
     lines.append(f"target: {_scalar(survey.target)}" + ("  # a guess: check it" if survey.target_is_guessed else ""))
     if len(facts.classes) == 2:
-        rarer = facts.classes[facts.class_counts[1] <= facts.class_counts[0]]
-        lines.append(f"positive: {_scalar(rarer)}  # the class that recall and precision refer to")
+        positive = facts.classes[default_positive(facts.classes, facts.class_counts)]
+        lines.append(f"positive: {_scalar(positive)}  # the class that recall and precision refer to")
     if survey.group:
         lines += _comment("This looks like an id that several rows share. If they are independent, `drop` it instead.")
         lines.append(f"group: {_scalar(survey.group)}")
-    strays = {value: f"in {column!r}, which otherwise holds numbers" for value, column in survey.missing.items()}
-    for key, reasons in (("drop", survey.drop), ("missing", strays)):
-        lines += [f"{key}:"] if reasons else []
-        lines += [f"  - {_scalar(value)}  # {printable(reason)}" for value, reason in reasons.items()]
+    if survey.dates and "time" not in survey.given:
+        lines += _comment("To test on later rows than were trained on, set this key, and delete `validation` below.")
+        lines.append(f"# time: {_scalar(survey.dates[0])}")
+    for key, found in survey.listed.items():
+        items = [f"  - {_scalar(value)}" for value in survey.given.get(key, [])]
+        items += [f"  - {_scalar(value)}  # {printable(reason)}" for value, reason in found.items()]
+        if items:
+            lines += [f"{key}:", *items]
     return lines
 
 
-def _look_at(folder: Path, data: Path, target: str | None) -> tuple[str, "Survey", "Dataset"]:
-    from clfbench.data.load import load_dataset
-    from clfbench.data.survey import survey_file
+def _study_of(folder: Path, data: Path, target: str | None, keys: Mapping[str, Any]) -> tuple[str, list[str]]:
+    from clfbench.cli.survey import survey_file
 
     if not data.is_file():
         raise UserError(f"there is no file {str(data)!r}. Give the path of one data file.")
     file, home = data.parent.resolve() / data.name, folder.resolve()
     path = file.relative_to(home).as_posix() if file.is_relative_to(home) and "~" not in str(file) else str(file)
-    survey = survey_file(data, target)
-    entry = DatasetEntry(
-        path=path,
-        target=survey.target,
-        columns=survey.columns,
-        group=survey.group,
-        drop=list(survey.drop),
-        missing=list(survey.missing),
-    )
-    return path, survey, load_dataset(entry, folder, folder)
-
-
-def _study_of(folder: Path, data: Path, target: str | None) -> tuple[str, list[str]]:
-    path, survey, dataset = _look_at(folder, data, target)
+    with advising_options([*FILE_OPTIONS, *COLUMN_OPTIONS]):
+        survey, dataset = survey_file(folder, {"path": path, **keys}, target)
     facts = dataset.facts
-    rows = sum(facts.class_counts)
-    units = rows if dataset.units is None else len(set(dataset.units[dataset.labels >= 0].tolist()))
-    # Where one class is nearly everything, always naming it would look accurate.
-    is_lopsided = max(facts.class_counts) > 0.8 * rows and min(facts.class_counts) >= 10
     name = re.sub(r"\W+", "_", data.name.partition(".")[0]).strip("_")[:40] or "data"
     text = _STUDY.format(
         title=_scalar(f"Classifiers for {data.name}"),
-        metric="balanced_accuracy" if is_lopsided else "accuracy",
-        dataset="\n    ".join([f"  {_scalar(name)}:", *_entry_lines(path, survey, facts)]),
-        classifiers=_classifiers(_choose_classifiers(rows)),
-        validation=_choose_validation(rows, units),
+        metric=_choose_metric(facts.class_counts),
+        dataset="\n    ".join([f"  {_scalar(name)}:", *_entry_lines(survey, facts)]),
+        classifiers=_classifiers(_choose_classifiers(dataset)),
+        validation=_choose_validation(dataset),
     )
-    return text, _findings(facts) + _decisions(survey) + facts.warnings
+    notes = [note for note in facts.notes if not note.startswith("Left out by `drop`")]
+    return text, _findings(facts) + _decisions(survey) + notes + facts.warnings
 
 
 def _demo_study() -> tuple[str, list[str]]:
@@ -185,18 +214,18 @@ def _demo_study() -> tuple[str, list[str]]:
 
 
 def main(arguments: Namespace) -> int:
-    print(init(Path(), arguments.data, arguments.target))
+    print(init(Path(), arguments.data, arguments.target, **given_keys(arguments)))
     return 0
 
 
-def init(folder: Path, data: Path | None, target: str | None) -> str:
-    """Write `config.yaml` into `folder`, and return what to tell the user."""
+def init(folder: Path, data: Path | None, target: str | None, **keys: Any) -> str:
+    """Write `config.yaml` into `folder`, and return what to tell the user. `keys` go into the data set's entry."""
     config = folder / "config.yaml"
     if config.exists():
         raise UserError(f"{config} already exists. Move it away, or run `clfbench init` in another folder.")
-    if data is None and target is not None:
-        raise UserError("`--target` needs a data file: `clfbench init DATA --target COLUMN`.")
-    text, lines = _study_of(folder, data, target) if data else _demo_study()
+    if data is None and (target is not None or keys):
+        raise UserError("the options need a data file: `clfbench init DATA --target COLUMN`.")
+    text, lines = _study_of(folder, data, target, keys) if data else _demo_study()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with config.open("x", encoding="utf-8") as file:

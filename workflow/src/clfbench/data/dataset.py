@@ -1,5 +1,6 @@
 """A data set as the later stages see it, and its stored form."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -15,13 +16,22 @@ NO_LABEL = -1
 
 
 @dataclass(frozen=True)
+class Cohort:
+    """The rows of one test file."""
+
+    name: str
+    rows: int
+    class_counts: list[int]
+
+
+@dataclass(frozen=True)
 class Facts:
     """What was read. It holds no feature values, so it can be shared where the data cannot."""
 
     source: str  # safe to publish: no credentials
-    sha256: str
+    sha256: str  # of the source, however it is read
     rows: int
-    classes: list[str]
+    classes: list[str]  # those of the development rows, sorted, and then any that only a test file has
     class_counts: list[int]
     unlabelled_rows: int
     numeric_features: int
@@ -33,6 +43,12 @@ class Facts:
     groups: int | None = None  # distinct values of the `group` column
     notes: list[str] = field(default_factory=list)  # sentences: what was dropped, skipped or assumed
     warnings: list[str] = field(default_factory=list)  # sentences that belong beside the verdict
+    digest: str = ""  # of all that a fit can depend on
+    feature_names: list[str] = field(default_factory=list)  # the first few hundred
+    group_column: str | None = None
+    cohorts: list[Cohort] = field(default_factory=list)  # one for each test file; a single unnamed one is `test`
+    row_sketch: list[int] = field(default_factory=list)  # these two tell whether data sets share rows
+    column_sketch: list[int] = field(default_factory=list)
 
     @property
     def features(self) -> int:
@@ -43,7 +59,8 @@ class Facts:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(**read_json(path))
+        stored = read_json(path)
+        return cls(**stored | {"cohorts": [Cohort(**cohort) for cohort in stored.get("cohorts", [])]})
 
 
 class Partition(NamedTuple):
@@ -58,6 +75,15 @@ class Partition(NamedTuple):
 
     def labelled(self, labels: Array) -> "Partition":
         return Partition(*(np.sort(side[labels[side] != NO_LABEL]) for side in self))
+
+
+def as_frame(features: Array, columns: list[str], levels: dict[str, list[str]], free_text: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame(features, columns=columns, copy=False)
+    for name, values in levels.items():
+        table[name] = pd.Categorical.from_codes(table[name].fillna(-1).astype(int), values)
+    for name in free_text:
+        table[name] = table[name].astype("str").fillna("")
+    return table
 
 
 @dataclass(frozen=True)
@@ -76,51 +102,90 @@ class Dataset:
     partitions: list[Partition] = field(default_factory=list)
     free_text: list[str] = field(default_factory=list)  # the columns that hold sentences, not categories
     held_out: Array | None = None  # True for the rows of a `test` file, which only `predefined` may use
+    # No fit depends on the fields below.
+    kinds: list[str] = field(default_factory=list)  # how each column was read, for `read_new_rows`
+    ids: pd.Categorical | None = None  # the `id` column, as text
+    subgroups: dict[str, pd.Categorical] = field(default_factory=dict)  # by column, as text
+    cohorts: pd.Categorical | None = None  # the name of each row's test file; missing for development rows
 
     @property
     def is_sparse(self) -> bool:
         return not isinstance(self.features, np.ndarray)
 
+    @property
+    def digest(self) -> str:
+        return self.facts.digest
+
     def frame(self, rows: Array) -> Any:
         """These rows as estimators get them: a DataFrame with categories and strings for text, or a sparse matrix."""
         if self.is_sparse:
             return self.features[rows]
-        table = pd.DataFrame(self.features[rows], columns=self.columns, copy=False)
-        for name, levels in self.levels.items():
-            table[name] = pd.Categorical.from_codes(table[name].fillna(-1).astype(int), levels)
-        for name in self.free_text:
-            table[name] = table[name].astype("str").fillna("")
-        return table
+        return as_frame(self.features[rows], self.columns, self.levels, self.free_text)
+
+    def _row_arrays(self) -> dict[str, Array]:
+        arrays = {"labels": self.labels, "units": self.units, "times": self.times, "held_out": self.held_out}
+        for number, partition in enumerate(self.partitions):
+            arrays |= {f"{side}{number}": rows for side, rows in partition._asdict().items()}
+        return {name: array for name, array in arrays.items() if array is not None}
+
+    def compute_digest(self) -> str:
+        """The same on every machine, and whatever file or format the data came from."""
+        arrays = self._row_arrays()
+        if self.is_sparse:
+            arrays |= {part: getattr(self.features, part) for part in ("indptr", "indices", "data")}
+        else:
+            arrays |= {f"column{index}": column for index, column in enumerate(self.features.T)}
+        lengths = {name: len(array) for name, array in arrays.items()}
+        names = [self.columns, self.levels, self.free_text, self.facts.classes, lengths]
+        digest = hashlib.sha256(json.dumps(names).encode())
+        for array in arrays.values():
+            digest.update(np.where(np.isnan(array), np.nan, array).astype("<f8").data)  # NaN has many bit patterns
+        return digest.hexdigest()
 
     def save(self, features: Path, rows: Path, facts: Path) -> None:
         with replacing(features) as scratch, scratch.open("wb") as file:
-            np.save(file, np.ascontiguousarray(self.features))
-        arrays: dict[str, Any] = {"labels": self.labels, "units": self.units, "times": self.times}
-        arrays["held_out"] = self.held_out
-        arrays |= {
-            f"{side}{i}": held for i, part in enumerate(self.partitions) for side, held in part._asdict().items()
-        }
-        arrays["names"] = np.frombuffer(json.dumps([self.columns, self.levels, self.free_text]).encode(), np.uint8)
+            if self.is_sparse:
+                from scipy.sparse import save_npz
+
+                save_npz(file, self.features, compressed=False)
+            else:
+                np.save(file, np.ascontiguousarray(self.features))
+        texts = {"ids": self.ids, "cohorts": self.cohorts} | {f"by {name}": it for name, it in self.subgroups.items()}
+        given = {key: column for key, column in texts.items() if column is not None}
+        names = {key: getattr(self, key) for key in ("columns", "levels", "free_text", "kinds", "is_sparse")}
+        names["texts"] = {key: column.categories.tolist() for key, column in given.items()}
+        arrays: dict[str, Any] = self._row_arrays() | {f"text{i}": it.codes for i, it in enumerate(given.values())}
         with replacing(rows) as scratch, scratch.open("wb") as file:
-            np.savez(file, **{name: array for name, array in arrays.items() if array is not None})
+            np.savez(file, names=np.frombuffer(json.dumps(names).encode(), np.uint8), **arrays)
         self.facts.save(facts)
 
     @classmethod
     def load(cls, features: Path, rows: Path, facts: Path) -> Self:
-        """The features are memory-mapped, so all workers share one copy."""
+        """Dense features are memory-mapped, so all workers share one copy."""
         with np.load(rows) as stored:
             arrays = dict(stored)
-        columns, levels, free_text = json.loads(arrays["names"].tobytes())
+        names = json.loads(arrays["names"].tobytes())
+        if names.pop("is_sparse"):
+            from scipy.sparse import load_npz
+
+            matrix = load_npz(features)
+        else:
+            matrix = np.asarray(np.load(features, mmap_mode="r"))
+        texts = {
+            key: pd.Categorical.from_codes(arrays[f"text{number}"], values)
+            for number, (key, values) in enumerate(names.pop("texts").items())
+        }
         count = sum(name.startswith("test") for name in arrays)
         return cls(
-            features=np.asarray(np.load(features, mmap_mode="r")),
-            columns=columns,
-            levels=levels,
+            features=matrix,
             labels=arrays["labels"],
             facts=Facts.load(facts),
             units=arrays.get("units"),
             times=arrays.get("times"),
             partitions=[Partition(*(arrays[f"{side}{i}"] for side in Partition._fields)) for i in range(count)],
-            free_text=free_text,
             held_out=arrays.get("held_out"),
+            ids=texts.pop("ids", None),
+            cohorts=texts.pop("cohorts", None),
+            subgroups={key.removeprefix("by "): column for key, column in texts.items()},
+            **names,
         )

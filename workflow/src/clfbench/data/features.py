@@ -1,84 +1,99 @@
-"""The feature columns as one matrix."""
+"""The feature columns as one matrix, dense or sparse."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from clfbench.arrays import Array
-from clfbench.data.identifiers import identifier_reason, is_repeating_id
-from clfbench.errors import UserError, quoted
-from clfbench.readers.columns import Feature, read_feature
+from clfbench.readers.columns import TEXT_KINDS, Feature, Kind, Words, as_missing, read_feature
+from clfbench.readers.limits import check_size
 from clfbench.readers.table import Table
-from clfbench.study.datasets import DatasetEntry
 
-_MOST_COLUMN_NOTES = 10
 _RELEASE_CELLS = 1 << 22
 
 
-@dataclass(frozen=True)
+@dataclass
 class Features:
-    matrix: Array
-    names: list[str]
-    levels: dict[str, list[str]]
-    kinds: Counter[str]
-    missing_cells: int
-    notes: list[str]
+    matrix: Any  # as `Dataset.features`
+    kinds: dict[str, Kind]  # of each column, in order
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def free_text(self) -> list[str]:
+        return [name for name, kind in self.kinds.items() if kind == "free_text"]
+
+    def column(self, index: int, name: str) -> Feature:
+        return Feature(dense(self.matrix[:, [index]]).ravel(), self.kinds[name], self.levels.get(name, []))
 
 
-def _check_identifier(name: str, feature: Feature) -> None:
-    if reason := identifier_reason(name, feature):
-        raise UserError(
-            f"column {name!r} looks like an identifier: {reason}. A classifier could learn the order of the rows from "
-            "it. List it under `drop`, or under `keep` if it is a real feature. If rows share it, name it in `group`."
-        )
+def dense(matrix: Any) -> Array:
+    return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray())
 
 
-def read_features(table: Table, names: list[str], entry: DatasetEntry, rows: int) -> Features:
-    """Take the columns out of `table`, which frees them one by one. Only the first `rows` rows are judged."""
-    categorical = {table.find(name, "categorical") for name in entry.categorical}
-    kept = {table.find(name, "keep") for name in entry.keep}
-    matrix = np.empty((len(table), len(names)), order="F")
-    used: list[str] = []
-    levels, notes, missing_cells = {}, [], 0
-    kinds: Counter[str] = Counter()
-    remarks: dict[str, list[str]] = {"nameless": [], "empty": [], "constant": [], "ids": []}
-    for index, name in enumerate(names):
-        feature = read_feature(table, name, entry.missing, name in categorical)
+def can_stay_sparse(table: Table, kinds: Mapping[str, Kind | None], missing: list[str]) -> bool:
+    """Whether the features are all numbers, some stored sparsely, and a zero means zero."""
+    if not any(map(table.is_sparse, kinds)) or np.isnan(as_missing(np.zeros(1), missing, table.decimal)[0]):
+        return False
+    others = [name for name, kind in kinds.items() if kind or name in table.categorical or not table.is_sparse(name)]
+    return not any(read_feature(table, name, missing, kinds[name]).kind in TEXT_KINDS for name in others)
+
+
+def _read_dense(table: Table, kinds: Mapping[str, Kind | None], missing: list[str]) -> Features:
+    if table.sparse is not None:
+        check_size(len(table), len(kinds), table.name, table.sparse.data.nbytes)
+    features = Features(np.empty((len(table), len(kinds)), order="F"), {})
+    for index, (name, kind) in enumerate(kinds.items()):
+        feature = read_feature(table, name, missing, kind)
         del table.columns[name]
-        if index % max(1, _RELEASE_CELLS // len(matrix)) == 0:
+        if index % max(1, _RELEASE_CELLS // len(table)) == 0:
             pa.default_memory_pool().release_unused()
-        judged = feature._replace(values=feature.values[:rows])
-        gaps = int(np.count_nonzero(np.isnan(judged.values)))
-        if gaps == rows and name.lower().startswith(("column ", "unnamed:")) and not entry.columns:
-            remarks["nameless"].append(name)
-            continue
-        if name not in kept:
-            _check_identifier(name, judged)
-            if is_repeating_id(name, judged):
-                remarks["ids"].append(name)
-        if gaps == rows:
-            remarks["empty"].append(name)
-        elif (judged.values == judged.values[0]).all():
-            remarks["constant"].append(name)
-        matrix[:, len(used)] = feature.values
-        used.append(name)
-        kinds[feature.kind] += 1
-        missing_cells += gaps
-        if feature.kind == "text":
-            levels[name] = feature.levels
+        features.matrix[:, index], features.kinds[name] = feature.values, feature.kind
+        if feature.kind in TEXT_KINDS:
+            features.levels[name] = feature.levels
         if feature.note:
-            notes.append(feature.note)
-    if len(remarks["empty"]) == len(used):
-        raise UserError(f"no feature with values is left in {table.name}. Check `drop` and `separator`.")
-    if len(notes) > _MOST_COLUMN_NOTES:
-        notes[_MOST_COLUMN_NOTES:] = [f"Notes like these apply to {len(notes) - _MOST_COLUMN_NOTES:,} more columns."]
-    sentences = {
-        "nameless": "Left out for having neither a name nor values: {}.",
-        "empty": "Features without any value: {}.",
-        "constant": "Features with the same value in every row: {}.",
-        "ids": "Used as features, but named like identifiers: {}. If rows that share one belong together, set `group`.",
-    }
-    notes += [sentences[key].format(quoted(columns, 5)) for key, columns in remarks.items() if columns]
-    return Features(matrix[:, : len(used)], used, levels, kinds, missing_cells, notes)
+            features.notes.append(feature.note)
+    return features
+
+
+def _read_sparse(table: Table, kinds: Mapping[str, Kind | None], missing: list[str]) -> Features:
+    from scipy.sparse import csc_array, csr_array, hstack
+
+    stored = [name for name in kinds if table.is_sparse(name)]
+    block = table.sparse[:, [table.columns[name] for name in stored]] if stored else csc_array((len(table), 0))
+    block.data = as_missing(block.data, missing, table.decimal)
+    if (infinite := np.isinf(block.data)).any():  # read alone, the column is refused by name and line
+        read_feature(table, stored[np.searchsorted(block.indptr, infinite.argmax(), "right") - 1], missing)
+    others = _read_dense(table, {name: kind for name, kind in kinds.items() if not table.is_sparse(name)}, missing)
+    places = {name: place for place, name in enumerate([*stored, *others.kinds])}
+    matrix = hstack([block, csc_array(others.matrix)], format="csc")[:, [places[name] for name in kinds]].tocsr()
+    matrix.eliminate_zeros()
+    index = np.int32 if matrix.nnz < 2**31 else np.int64  # many estimators refuse 64-bit indices
+    matrix = csr_array((matrix.data, matrix.indices.astype(index), matrix.indptr.astype(index)), shape=matrix.shape)
+    return Features(matrix, {name: others.kinds.get(name, "numeric") for name in kinds}, {}, others.notes)
+
+
+def read_features(table: Table, kinds: Mapping[str, Kind | None], missing: list[str], sparse: bool) -> Features:
+    """Take these columns out of `table`, which frees them one by one. A column without a kind decides its own."""
+    return (_read_sparse if sparse else _read_dense)(table, kinds, missing)
+
+
+def stacked(parts: list[Features]) -> Features:
+    """The rows of several files that were read with the kinds of the first."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    if not isinstance(first.matrix, np.ndarray):
+        from scipy.sparse import vstack
+
+        return replace(first, matrix=vstack([part.matrix for part in parts], format="csr"))
+    levels = {name: sorted({level for part in parts for level in part.levels[name]}) for name in first.levels}
+    for part in parts:
+        for name, column in zip(first.kinds, part.matrix.T, strict=True):
+            if name in levels:
+                words = Words(np.nan_to_num(column, nan=-1).astype(int), part.levels[name])
+                column[:] = words.recoded(levels[name]).spread(range(len(levels[name])))
+    return replace(first, matrix=np.concatenate([part.matrix for part in parts]), levels=levels)

@@ -1,10 +1,12 @@
 """Features that give the target away on their own."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from clfbench.arrays import Array
+from clfbench.data.features import dense
 
 _FEWEST_ROWS = 30  # in fewer, a merely good feature often sorts the classes perfectly
 _SAMPLE_ROWS = 2000
@@ -23,7 +25,7 @@ def _sample(labels: Array) -> Array:
     return random.permutation(rows[order[place_in_class < max(20, _SAMPLE_ROWS // (ordered[-1] + 1))]])
 
 
-def find_giveaways(features: Array, labels: Array) -> list[int]:
+def find_giveaways(features: Any, labels: Array) -> list[int]:
     """Sort the rows by each feature and count how often the class changes from one row to the next.
 
     A feature gives the target away if the class changes hardly more often than it must, or hardly ever among equal
@@ -37,13 +39,17 @@ def find_giveaways(features: Array, labels: Array) -> list[int]:
     if len(rows) < _FEWEST_ROWS or log_arrangements - log_sorted < math.log(features.shape[1] / _FALSE_ALARMS):
         return []
     by_chance = len(rows) * (1 - np.sum((counts / len(rows)) ** 2))
+    sample, judged = features[rows], np.arange(features.shape[1])
+    if not isinstance(sample, np.ndarray):  # zero can stand for one class only, so the others' rows need values
+        judged = np.flatnonzero(2 * np.bincount(sample.indices) >= len(rows) - counts.max())
     found = []
-    for start in range(0, features.shape[1], _BLOCK_COLUMNS):
-        block = np.nan_to_num(features[rows, start : start + _BLOCK_COLUMNS].T, nan=np.inf)
+    for start in range(0, len(judged), _BLOCK_COLUMNS):
+        columns = judged[start : start + _BLOCK_COLUMNS]
+        block = np.nan_to_num(dense(sample[:, columns]).T, nan=np.inf)
         order = np.argsort(block, axis=1, kind="stable")
         values, classes = np.take_along_axis(block, order, axis=1), truth[order]
         changes, ties = classes[:, 1:] != classes[:, :-1], values[:, 1:] == values[:, :-1]
         sorts = changes.sum(axis=1) - (len(counts) - 1) <= _TOLERATED * by_chance
         maps = ((changes & ties).sum(axis=1) <= _TOLERATED * by_chance) & ((~ties).sum(axis=1) <= by_chance / 4)
-        found += (start + np.flatnonzero(sorts | maps)).tolist()
+        found += columns[sorts | maps].tolist()
     return found

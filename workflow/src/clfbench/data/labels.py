@@ -2,34 +2,30 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 import numpy as np
 
 from clfbench.arrays import Array
-from clfbench.data.dataset import NO_LABEL
 from clfbench.errors import UserError, quoted
-from clfbench.readers.columns import Words, first_row, read_words
+from clfbench.readers.columns import BOOLEANS, Words, read_words
 from clfbench.readers.limits import MAX_CLASSES
-from clfbench.readers.numbers import decimal_mark, is_missing, parse_number
-from clfbench.readers.table import Table
+from clfbench.readers.numbers import decimal_mark, is_missing, is_number, parse_number
+from clfbench.readers.sources import Source
 
 
-class Labels(NamedTuple):
-    codes: Array  # indices into `classes`, or NO_LABEL
-    classes: list[str]
-    notes: list[str]
+class NoClassesError(UserError):
+    """The column holds something else than classes."""
 
 
-def _check_spellings(table: Table, name: str, words: Words) -> None:
+def _check_spellings(source: Source, name: str, words: Words) -> None:
     seen: dict[str, str] = {}
     for value in words.values:
-        plain = re.sub(r"(?<=\d)[.,]0+$|(?<=\w)\.$", "", unicodedata.normalize("NFKC", value)).casefold()
+        plain = re.sub(r"^\+(?=\d+$)|(?<=\d)[.,]0+$|(?<=\w)\.$", "", unicodedata.normalize("NFKC", value)).casefold()
         if (other := seen.setdefault(plain, value)) != value:
             rare, usual = sorted((value, other), key=lambda text: np.sum(words.codes == words.values.index(text)))
             how = "letter case" if rare.casefold() == usual.casefold() else "how they are written"
             raise UserError(
-                f"{table.locate(first_row(words, rare))}: the labels {rare!r} and {usual!r} in column {name!r} differ "
+                f"{source.locate(words.first_row(rare))}: the labels {rare!r} and {usual!r} in column {name!r} differ "
                 f"only in {how}. Spell them alike, or give them clearly different names."
             )
 
@@ -43,39 +39,62 @@ def _check_not_continuous(name: str, words: Words, numbers: Array) -> None:
     if len(known) > 0.9 * size:
         has_fractions = np.any(known != np.round(known))
         if are_tiny or (has_fractions and (size > 10 or rows < 2 * size)):
-            raise UserError(
+            raise NoClassesError(
                 f"the target {name!r} looks continuous: it has {found}. Name a column of classes in `target`, or cut "
                 "this one into classes. If these are the classes, list the column under `categorical`."
             )
     elif size > 10 and rows < 2 * size:
-        raise UserError(
+        raise NoClassesError(
             f"the target {name!r} looks like an identifier: it has {found}. Name a column of classes in `target`. "
             "If these are the classes, list the column under `categorical`."
         )
 
 
-def read_labels(table: Table, name: str, unlabelled: list[str], categorical: bool = False) -> Labels:
-    words = read_words(table, name, [*unlabelled, *table.unlabelled])
-    values = words.values
-    if len(values) < 2:
-        found = f"only one class, {values[0]!r}" if values else "no labels"
-        raise UserError(f"the target {name!r} has {found}, and a study needs two classes or more. Check `target`.")
-    sample = values[:: max(1, len(values) // MAX_CLASSES // 2)]  # all of them, unless there are too many anyway
-    decimal = table.decimal or decimal_mark(sample) or "."
-    numbers = np.array([parse_number(value, decimal) for value in values])
-    if not categorical and name not in table.categorical:
-        _check_not_continuous(name, words, numbers)
-    if len(values) > MAX_CLASSES:
-        raise UserError(
-            f"the target {name!r} has {len(values):,} classes, and the limit is {MAX_CLASSES:,}. "
+def _check_no_repeated_header(source: Source, name: str, words: Words) -> None:
+    table = source.train[0]
+    others = [column for column in table.columns if column != name][:3]
+    if name in words.values and all(column in read_words(table, column).values for column in others):
+        row = words.first_row(name)
+        raise UserError(f"{source.locate(row)} repeats the header, as when files are joined. Remove that line.")
+
+
+def _gaps(values: list[str]) -> list[str]:
+    """`NA` and the like, among labels that are otherwise numbers or booleans. `None` can be the class below 1."""
+    gaps = [value for value in values if is_missing(value) and value.lower() != "none"]
+    is_plain = all(is_number(value) or value.lower() in BOOLEANS for value in values if value not in gaps)
+    return gaps if is_plain else []
+
+
+def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
+    """The classes of the development rows come first, so that a test file changes none of their codes."""
+    table = source.train[0]
+    words = source.words(name, [*unlabelled, *table.unlabelled])
+    _check_no_repeated_header(source, name, words)
+    own = words.values if len(source.train) > 1 else words.values[: words.codes[: len(table)].max() + 1]
+    if gaps := _gaps([*own, *filter(is_missing, words.values)]):
+        table.notes.append(
+            f"Among labels that are numbers or booleans, {quoted(dict.fromkeys(gaps))} was read as no label."
+        )
+    words = words.recoded([value for value in words.values if value not in gaps])
+    own = sorted(set(own) - set(gaps))
+    if len(own) < 2:
+        found = f"only one class, {own[0]!r}" if own else "no labels"
+        raise NoClassesError(f"the target {name!r} has {found}, and a study needs two classes or more. Check `target`.")
+    decimal = table.decimal or decimal_mark(own[:MAX_CLASSES]) or "."
+    numbers = np.array([parse_number(value, decimal) for value in own])
+    if name not in table.categorical:
+        _check_not_continuous(name, words.recoded(own), numbers)
+    if len(words.values) > MAX_CLASSES:
+        raise NoClassesError(
+            f"the target {name!r} has {len(words.values):,} classes, and the limit is {MAX_CLASSES:,}. "
             "Check `target`, or merge rare classes."
         )
-    _check_spellings(table, name, words)
-
-    order = np.arange(len(values)) if np.isnan(numbers).any() else np.argsort(numbers, kind="stable")
-    notes = [
+    _check_spellings(source, name, words)
+    table.notes += [
         f"The label {value!r} was read as a class. If it means no label, list it under `unlabelled`."
-        for value in values
-        if is_missing(value)
+        for value in filter(is_missing, words.values)
     ]
-    return Labels(np.append(np.argsort(order), NO_LABEL)[words.codes], [values[index] for index in order], notes)
+    if unseen := sorted(set(words.values) - set(own)):
+        table.warnings.append(f"No classifier can predict {quoted(unseen)}: only the test rows have that label.")
+    ordered = own if np.isnan(numbers).any() else [own[index] for index in np.argsort(numbers, kind="stable")]
+    return words.recoded(ordered + unseen)

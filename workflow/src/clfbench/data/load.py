@@ -1,133 +1,166 @@
 """From a `datasets` entry to a checked data set."""
 
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clfbench.arrays import Array
-from clfbench.data.dataset import NO_LABEL, Dataset, Facts, Partition
-from clfbench.data.design_columns import read_complete, read_times
-from clfbench.data.features import read_features
+from clfbench.data.dataset import NO_LABEL, Cohort, Dataset, Facts
+from clfbench.data.feature_checks import check_features
+from clfbench.data.features import Features, can_stay_sparse, read_features, stacked
 from clfbench.data.giveaways import find_giveaways
-from clfbench.data.labels import Labels, read_labels
+from clfbench.data.labels import read_labels
 from clfbench.data.partitions import check_partitions, from_file_pairs, from_folds, holding_out
-from clfbench.data.units import copy_codes, find_units
+from clfbench.data.roles import find_roles, read_complete, read_subgroups, read_times
+from clfbench.data.sketches import column_sketch, row_sketch
+from clfbench.data.units import copy_codes, count_repeats, find_units, stay_together
 from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted
-from clfbench.readers.columns import Words, first_row, read_words
+from clfbench.readers.columns import Kind, Words
 from clfbench.readers.sources import Source, read_source
-from clfbench.readers.table import Table
 from clfbench.study.datasets import DatasetEntry
+
+_MOST_NAMES = 300  # of features, in the facts
+_SKETCHED_COLUMNS = 2000
+
+
+def _read_features(source: Source, names: list[str], entry: DatasetEntry) -> Features:
+    """The first training file alone decides how each column is read."""
+    table, *others = source.tables
+    free_text = {table.find(name, "text") for name in entry.text}
+    kept = {table.find(name, "keep") for name in entry.keep}
+    kinds: dict[str, Kind | None] = {name: "free_text" if name in free_text else None for name in names}
+    sparse = can_stay_sparse(table, kinds, entry.missing)
+    if sparse and not entry.loader:  # many files in a sparse format hold a full table
+        sparse = 2 * table.sparse.nnz < len(table) * len(names)
+    first = read_features(table, kinds, entry.missing, sparse)
+    table.notes += check_features(first, kept, table.name)
+    if table.decimal == "," and entry.decimal is None:
+        table.notes.append("Numbers were read with a decimal comma.")
+    return stacked([first, *(read_features(other, first.kinds, entry.missing, sparse) for other in others)])
+
+
+def _cohorts(source: Source, entry: DatasetEntry) -> pd.Categorical | None:
+    if len(source.train) > 1 or not source.test:
+        return None
+    codes = np.repeat(np.arange(len(source.tables)) - 1, list(map(len, source.tables)))
+    return pd.Categorical.from_codes(codes, list(entry.test) if isinstance(entry.test, dict) else ["test"])
+
+
+def _warnings(matrix: Any, labels: Array, held_out: Array, names: list[str]) -> list[str]:
+    warnings = []
+    if unlabelled := int(np.sum(labels == NO_LABEL)):
+        warnings.append(
+            f"Rows without a label: {unlabelled:,} of {len(labels):,}. They are not scored, and only semi-supervised "
+            "classifiers train on them."
+        )
+    if found := [names[index] for index in find_giveaways(matrix, np.where(held_out, NO_LABEL, labels))]:
+        subject = f"The feature {quoted(found)}" if len(found) == 1 else f"Each of the features {quoted(found, 5)}"
+        warnings.append(
+            f"{subject} alone gives the target away. If it is not known at the time of prediction, "
+            "the scores mean nothing: list it under `drop`."
+        )
+    return warnings
+
+
+def _class_counts(labels: Array, classes: list[str]) -> list[int]:
+    return [int(count) for count in np.bincount(labels[labels != NO_LABEL], minlength=len(classes))]
 
 
 def load_dataset(entry: DatasetEntry, folder: Path, downloads: Path) -> Dataset:
     """`folder` holds the study file, and `downloads` the files fetched for it."""
     with TemporaryDirectory(prefix="clfbench-") as scratch:
-        return _interpret(read_source(entry, folder, downloads, Path(scratch)), entry)
+        return interpret(read_source(entry, folder, downloads, Path(scratch)), entry)
 
 
-def _find_roles(table: Table, entry: DatasetEntry) -> dict[str, str]:
-    given = {"target": entry.target or table.target, "group": entry.group, "time": entry.time, "fold": entry.fold}
-    if given["target"] is None:
-        raise UserError(f"set `target` to the column that holds the class. {table.name} has {quoted(table.columns)}.")
-    roles = {key: table.find(name, key) for key, name in given.items() if name is not None}
-    for key in ("group", "time", "fold"):
-        if roles.get(key) == roles["target"]:
-            raise UserError(f"`{key}` and `target` both name {roles['target']!r}. They must be different columns.")
-    return roles
+def interpret(source: Source, entry: DatasetEntry) -> Dataset:
+    """Uses the source's tables up."""
+    table = source.train[0]
+    if len(table.columns) < 2:
+        raise UserError(f"{table.name} has only one column, and needs a target and a feature. Check `separator`.")
+    roles, subgroup_names, names = find_roles(table, entry)
+    table.categorical |= {table.find(name, "categorical") for name in entry.categorical}
+    for other in source.tables[1:]:
+        other.match_columns(dict.fromkeys([*roles.values(), *subgroup_names, *names]), table.name)
+    # Pairs of files hold each row many times, and the test files hold it once.
+    rows = slice(source.spans[len(source.train)].start if len(source.train) > 1 else 0, None)
 
+    target = read_labels(source, roles["target"], entry.unlabelled)
+    groups = read_complete(source, roles["group"], "group") if entry.group else None
+    folds = read_complete(source, roles["fold"], "fold") if entry.fold else None
+    times = read_times(source, roles["time"])[rows] if entry.time else None
+    ids = pd.Categorical.from_codes(*source.words(roles["id"]))[rows] if entry.id else None
+    subgroups = {name: read_subgroups(source, name, entry.missing)[rows] for name in subgroup_names}
+    features = _read_features(source, names, entry)
+    matrix, labels, cohorts = features.matrix[rows], target.codes[rows], _cohorts(source, entry)
+    groups = groups and Words(groups.codes[rows], groups.values)
+    notes = list(dict.fromkeys(note for each in source.tables for note in each.notes))
 
-def _feature_names(table: Table, entry: DatasetEntry, roles: dict[str, str], notes: list[str]) -> list[str]:
-    dropped = [table.find(name, "drop") for name in entry.drop]
-    if roles["target"] in dropped:
-        raise UserError(f"the target {roles['target']!r} is also under `drop`. Remove it there.")
-    spoken_for = {*roles.values(), *dropped, *(table.find(name, "keep") for name in entry.keep)}
-    ignored = [name for name in table.ignored if name not in spoken_for]
-    if entry.target is None and not entry.builtin:
-        notes.append(f"No `target` is set, so the source's default, {roles['target']!r}, was used.")
-    if dropped:
-        notes.append(f"Left out by `drop`: {quoted(dropped)}.")
-    if ignored:
-        notes.append(f"Left out because the source says they are not features: {quoted(ignored)}.")
-    excluded = {*roles.values(), *dropped, *ignored}
-    return [name for name in table.columns if name not in excluded]
-
-
-def _read_target(table: Table, name: str, entry: DatasetEntry) -> Labels:
-    is_categorical = any(table.find(column, "categorical") == name for column in entry.categorical)
-    labels = read_labels(table, name, entry.unlabelled, is_categorical)
-    if name in labels.classes:
-        row = first_row(Words(labels.codes, labels.classes), name)
-        others = [column for column in table.columns if column != name][:3]
-        if all(column in read_words(table, column).values for column in others):
-            raise UserError(f"{table.locate(row)} repeats the header, as when files are joined. Remove that line.")
-    return labels
-
-
-def _partitions(source: Source, folds: Words | None, matrix: Array, labels: Array, notes: list[str]) -> list[Partition]:
-    if source.is_partitioned:
-        notes.append(f"The rows are those of the {len(source.test_sizes)} test files, one file after the other.")
-        return from_file_pairs(source, matrix, labels)
-    if source.test_sizes:
-        notes.append(f"The last {counted(source.test_sizes[0], 'row')} came from the test file.")
-        return [holding_out(np.arange(len(labels)) >= source.train_sizes[0], labels)]
-    return from_folds(folds, labels, notes) if folds else []
-
-
-def _giveaway_warnings(matrix: Array, labels: Array, names: list[str]) -> list[str]:
-    found = [names[index] for index in find_giveaways(matrix, labels)]
-    if not found:
-        return []
-    subject = f"The feature {quoted(found)}" if len(found) == 1 else f"Each of the features {quoted(found, 5)}"
-    return [
-        f"{subject} alone gives the target away. If it is not known at the time of prediction, "
-        "the scores mean nothing: list it under `drop`."
-    ]
-
-
-def _interpret(source: Source, entry: DatasetEntry) -> Dataset:
-    table, notes = source.table, list(source.table.notes)
-    rows = sum(source.test_sizes) if source.is_partitioned else len(table)
-    roles = _find_roles(table, entry)
-    names = _feature_names(table, entry, roles, notes)
-    target = _read_target(table, roles["target"], entry)
-    groups = read_complete(table, roles["group"], "group") if entry.group else None
-    folds = read_complete(table, roles["fold"], "fold") if entry.fold else None
-    times = read_times(table, roles["time"])[:rows] if entry.time else None
-    features = read_features(table, names, entry, rows)
-    notes += target.notes + features.notes
-    if table.decimal == "," and entry.decimal is None:
-        notes.append("Numbers were read with a decimal comma.")
-
-    partitions = _partitions(source, folds, features.matrix, target.codes, notes)
-    matrix, labels = features.matrix[:rows], target.codes[:rows]
-    groups = groups and Words(groups.codes[:rows], groups.values)
+    held_out = np.zeros(len(labels), bool)
+    if len(source.train) > 1:
+        notes.append(f"The rows are those of the {len(source.test)} test files, one file after the other.")
+        partitions = from_file_pairs(source, features.matrix, target.codes)
+    elif cohorts is not None:
+        held_out = cohorts.codes >= 0
+        notes.append(
+            f"The last {counted(int(held_out.sum()), 'row')} came from {quoted(it.name for it in source.test)}."
+        )
+        partitions = [holding_out(cohorts == name, ~held_out & (labels != NO_LABEL)) for name in cohorts.categories]
+    else:
+        partitions = from_folds(folds, labels, notes) if folds else []
+        if len(partitions) == 1:  # a test file by another name
+            held_out[partitions[0].test] = True
     copies = copy_codes(matrix)
-    units = find_units(matrix, copies, groups.codes if groups else None, entry.duplicates)
-    warnings = _giveaway_warnings(matrix, labels, features.names) + units.warnings
-    warnings += check_partitions(
-        [part.labelled(labels) for part in partitions], groups, copies if units.copies_together else None
-    )
+    together = stay_together(copies, entry.duplicates)
+    leaks = check_partitions([part.labelled(labels) for part in partitions], groups, copies if together else None)
+    units = find_units(matrix, copies, groups.codes if groups else None, entry.duplicates, held_out)
 
+    kinds, is_dense = Counter(features.kinds.values()), isinstance(matrix, np.ndarray)
+    sketched = matrix[:, :_SKETCHED_COLUMNS]
     facts = Facts(
         source=source.description,
         sha256=source.sha256,
-        rows=rows,
-        classes=target.classes,
-        class_counts=np.bincount(labels[labels != NO_LABEL], minlength=len(target.classes)).tolist(),
+        rows=len(labels),
+        classes=target.values,
+        class_counts=_class_counts(labels, target.values),
         unlabelled_rows=int(np.sum(labels == NO_LABEL)),
-        numeric_features=features.kinds["numeric"],
-        boolean_features=features.kinds["boolean"],
-        text_features=features.kinds["text"],
-        missing_cells=features.missing_cells,
-        duplicate_rows=units.duplicate_rows,
-        copies_together=units.copies_together,
+        numeric_features=kinds["numeric"] + kinds["percent"],
+        boolean_features=kinds["boolean"],
+        text_features=kinds["text"] + kinds["free_text"],
+        missing_cells=int(np.isnan(matrix if is_dense else matrix.data).sum()),
+        duplicate_rows=count_repeats(copies),
+        copies_together=together,
         groups=len(groups.values) if groups else None,
         notes=notes + units.notes,
-        warnings=warnings,
+        warnings=table.warnings + _warnings(matrix, labels, held_out, names) + units.warnings + leaks,
+        feature_names=names[:_MOST_NAMES],
+        group_column=roles.get("group"),
+        cohorts=[
+            Cohort(name, len(part.test), _class_counts(labels[part.test], target.values))
+            for name, part in zip([] if cohorts is None else cohorts.categories, partitions, strict=False)
+        ],
+        row_sketch=row_sketch(sketched, names[:_SKETCHED_COLUMNS], features.levels) if is_dense else [],
+        column_sketch=column_sketch(sketched) if is_dense else [],
     )
-    held_out = np.arange(rows) >= source.train_sizes[0] if len(source.test_sizes) == 1 else None
-    return Dataset(
-        matrix, features.names, features.levels, labels, facts, units.codes, times, partitions, held_out=held_out
+    dataset = Dataset(
+        features=matrix,
+        columns=names,
+        levels=features.levels,
+        labels=labels,
+        facts=facts,
+        units=units.codes,
+        times=times,
+        partitions=partitions,
+        free_text=features.free_text,
+        held_out=held_out if held_out.any() else None,
+        kinds=list(features.kinds.values()),
+        ids=ids,
+        subgroups=subgroups,
+        cohorts=cohorts,
     )
+    return replace(dataset, facts=replace(facts, digest=dataset.compute_digest()))

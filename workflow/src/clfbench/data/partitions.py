@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +24,8 @@ def _rows(chosen: Array | Sequence[int]) -> Array:
     return np.sort(np.asarray(chosen, np.int32))
 
 
-def holding_out(tested: Array, labels: Array) -> Partition:
-    labelled = labels != NO_LABEL
-    return Partition(_rows(np.flatnonzero(~tested & labelled)), _rows(np.flatnonzero(tested)), _rows([]))
+def holding_out(tested: Array, trained: Array) -> Partition:
+    return Partition(_rows(np.flatnonzero(trained & ~tested)), _rows(np.flatnonzero(tested)), _rows([]))
 
 
 def from_folds(folds: Words, labels: Array, notes: list[str]) -> list[Partition]:
@@ -41,41 +40,42 @@ def from_folds(folds: Words, labels: Array, notes: list[str]) -> list[Partition]
     ]
     if untested := sorted(set(folds.values) - set(tested)):
         notes.append(f"Rows whose fold is {' or '.join(map(repr, untested))} are trained on and never tested.")
-    return [holding_out(folds.codes == folds.values.index(value), labels) for value in sorted(tested, key=natural_key)]
+    codes = [folds.values.index(value) for value in sorted(tested, key=natural_key)]
+    return [holding_out(folds.codes == code, labels != NO_LABEL) for code in codes]
 
 
-def from_file_pairs(source: Source, features: Array, labels: Array) -> list[Partition]:
-    """Find each training file's rows among the rows of the other test files."""
+def from_file_pairs(source: Source, features: Any, labels: Array) -> list[Partition]:
+    """Find each training file's rows among those of the other test files, which are the data set's rows."""
     with np.errstate(over="ignore"):  # KEEL's files differ in the last digits of the same number
         keys = copy_codes(features, np.float32).tolist()
     classes = labels.tolist()
-    total, pairs = sum(source.test_sizes), len(source.test_sizes)
-    bounds = list(pairwise(accumulate([0, *source.test_sizes, *source.train_sizes])))
+    trainings, tests = source.spans[: len(source.train)], source.spans[len(source.train) :]
+    every = range(tests[0].start, tests[-1].stop)
     partitions = []
-    for (start, end), training in zip(bounds[:pairs], bounds[pairs:], strict=True):
-        if training[1] - training[0] + end - start != total:
+    for training, test in zip(trainings, tests, strict=True):
+        if len(training) + len(test) != len(every):
             raise UserError(
-                f"{source.table.locate(training[0])}: this training file and its test file hold "
-                f"{training[1] - training[0] + end - start:,} rows, but all test files together hold {total:,}. "
+                f"{source.locate(training[0])}: this training file and its test file hold "
+                f"{len(training) + len(test):,} rows, but all test files together hold {len(every):,}. "
                 "`path` and `test` must match the folds of one cross-validation of one data set."
             )
         unused: defaultdict[int, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for row in (*range(start), *range(end, total)):
+        for row in (*range(every.start, test.start), *range(test.stop, every.stop)):
             unused[keys[row]][classes[row]].append(row)
         train: list[int] = []
         hidden: list[int] = []
         # Labelled rows choose first, since a row without a label can stand for any of its copies.
-        for row in sorted(range(*training), key=lambda row: classes[row] == NO_LABEL):
+        for row in sorted(training, key=lambda row: classes[row] == NO_LABEL):
             copies, is_hidden = unused[keys[row]], classes[row] == NO_LABEL
             matches = next(filter(None, copies.values()), []) if is_hidden else copies[classes[row]]
             if not matches:
                 raise UserError(
-                    f"{source.table.locate(row)}: this training row is in none of the other folds' test files. "
+                    f"{source.locate(row)}: this training row is in none of the other folds' test files. "
                     "`path` and `test` must match the folds of one cross-validation, in the same order."
                 )
             if classes[match := matches.pop()] != NO_LABEL:
                 (hidden if is_hidden else train).append(match)
-        partitions.append(Partition(_rows(train), _rows(range(start, end)), _rows(hidden)))
+        partitions.append(Partition(*(_rows(side) - every.start for side in (train, test, hidden))))
     return partitions
 
 

@@ -1,68 +1,69 @@
-"""ARFF, dense and sparse, and its KEEL dialect, which no library reads."""
+"""ARFF as Weka reads it, and its KEEL dialect. No library reads both."""
 
 import re
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from clfbench.errors import UserError, suggest
+from clfbench.formatting import counted
 from clfbench.readers.delimited import text_lines
-from clfbench.readers.header import Record, fitted
-from clfbench.readers.limits import check_cells
+from clfbench.readers.limits import check_size
 from clfbench.readers.numbers import NO_VALUE
 from clfbench.readers.table import Cells, Table, name_columns, text_columns, tidy
 from clfbench.study.datasets import DatasetEntry
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
-_FIELD = re.compile(rf"\s*+((?:\d+\s++)?(?:{_QUOTED})(?=\s*(?:,|%|$))|[^,]*+)\s*+(,|%.*|$)")
-_ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|(numeric|real|integer|string|date))", re.I)
+_TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")  # spaces separate as commas do
+_FIELD = re.compile(rf"(?:^|,)\s*+({_QUOTED}|[^,%{{}}]*+)")  # KEEL's values may hold spaces without quotes
+_ATTRIBUTE = re.compile(
+    rf"({_QUOTED}|[^\s{{]+)\s*(?:\{{((?:{_QUOTED}|[^}}])*+)\}}|(numeric|real|integer|string|date)(.*))", re.I
+)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+# ARFF declares dates in the patterns of Java's SimpleDateFormat.
+_DATE_PARTS = {
+    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d", "EEE": "%a",
+    "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p", "Z": "%z",
+    "X": "%z", "XXX": "%z",
+}  # fmt: skip
 KEEL_NO_LABEL = "unlabeled"
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
-    kind: str
-    values: list[str]  # of a nominal attribute
+    kind: str  # numeric, nominal, string or date
+    values: list[str]  # of a nominal attribute; or a date's format
 
     @property
-    def is_numeric(self) -> bool:
-        return self.kind in ("numeric", "real", "integer")
-
-    @property
-    def omitted(self) -> str:
+    def omitted(self) -> str | None:
         """What a sparse row means by leaving it out."""
-        return "0" if self.is_numeric else next(iter(self.values), "")
+        return "0" if self.kind == "numeric" else self.values[0] if self.kind == "nominal" else None
 
 
-def _unquoted(text: str) -> str:
-    text = text.strip()
-    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
-        return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1])
-    return text
+def _value(token: str) -> str | None:
+    """None is a missing value. In quotes, `?` is a value like any other."""
+    if len(token) > 1 and token[0] == token[-1] and token[0] in "'\"":
+        return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
+    return None if token in NO_VALUE else token
+
+
+def _tokens(text: str) -> list[str]:
+    tokens: list[str] = _TOKEN.findall(text)
+    return tokens[:-1] if tokens and tokens[-1].startswith("%") else tokens
 
 
 def _fields(text: str) -> list[str]:
-    """Split at the commas outside quotes, and cut a comment off the end."""
-    if not any(mark in text for mark in "'\"%"):
-        return text.split(",")
-    fields = []
-    for match in _FIELD.finditer(text):
-        value, *comment = [match[1]] if match[1].endswith(("'", '"')) else re.split(r"\s%", match[1], maxsplit=1)
-        fields.append(value)
-        if comment or match[2] != ",":
-            break
-    return fields
+    return [field.strip() for field in _FIELD.findall(text)]
 
 
-def _values(text: str) -> list[str]:
-    fields = _fields(text)
-    return list(map(_unquoted, fields)) if "'" in text or '"' in text else fields
+def _names(tokens: list[str]) -> list[str]:
+    return [tidy(_value(token) or token) for token in tokens]
 
 
 def _content(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
@@ -75,19 +76,26 @@ def is_arff(path: Path, encoding: str) -> bool:
     return any(line.startswith(("@relation", "@attribute")) for line in starts)
 
 
+def _attribute(match: re.Match[str]) -> _Attribute:
+    (name,) = _names([match[1]])
+    if match[2] is not None:
+        return _Attribute(name, "nominal", list(dict.fromkeys(_names(_tokens(match[2]) + _fields(match[2])))))
+    kind = match[3].lower()
+    return _Attribute(name, kind if kind in ("string", "date") else "numeric", _names(_tokens(match[4])))
+
+
 def _read_header(lines: Iterator[tuple[int, str]], name: str) -> tuple[list[_Attribute], dict[str, list[str]]]:
     attributes: list[_Attribute] = []
     roles: dict[str, list[str]] = {}
     for number, line in lines:
-        keyword, rest = [*line.split(maxsplit=1), ""][:2]
-        keyword = keyword.lower().removesuffix("s")
+        word = re.split(r"[\s%]", line, maxsplit=1)[0]
+        keyword, rest = word.lower().removesuffix("s"), line[len(word) :].strip()
         if keyword == "@data" and attributes:
             return attributes, roles
         if keyword == "@attribute" and (match := _ATTRIBUTE.match(rest)):
-            values = [] if match[2] is None else [tidy(value) for value in _values(match[2])]
-            attributes.append(_Attribute(tidy(_unquoted(match[1])), (match[3] or "nominal").lower(), values))
+            attributes.append(_attribute(match))
         elif keyword in ("@input", "@output"):
-            roles[keyword] = [tidy(value) for value in _values(rest)]
+            roles[keyword] = _names(_fields(rest))
         elif keyword != "@relation":
             raise UserError(
                 f"{name}, line {number}: cannot read {line[:60]!r}. Before `@data`, each line must be "
@@ -96,44 +104,75 @@ def _read_header(lines: Iterator[tuple[int, str]], name: str) -> tuple[list[_Att
     raise UserError(f"{name} has no `@data` line.")
 
 
-def _dense_columns(lines: Iterable[tuple[int, str]], width: int, name: str) -> list[Cells]:
-    def cells(line: str) -> list[str]:
-        return _values(line) if "," in line else [_unquoted(word) for word in re.findall(rf"{_QUOTED}|\S+", line)]
+def _dense_row(line: str, width: int, place: str) -> list[str | None]:
+    tokens = _tokens(line)
+    if "{" in tokens:
+        raise UserError(f"{place} has an instance weight, which clfbench does not use. Remove the weights.")
+    if len(tokens) != width and len(tokens := _fields(line)) != width:
+        raise UserError(f"{place} has {counted(len(tokens), 'field')}, but there are {width} attributes.")
+    return list(map(_value, tokens))
 
-    return text_columns((fitted(Record(number, cells(line)), width, name) for number, line in lines), width)
+
+def _given_cells(line: str, width: int, place: str) -> dict[int, str | None]:
+    """Of a dense or a sparse row, by attribute."""
+    if not line.startswith("{"):
+        return dict(enumerate(_dense_row(line, width, place)))
+    *inside, end = _tokens(line)[1:] or [""]
+    if end != "}" or len(inside) % 2 or not all(index.isdecimal() and int(index) < width for index in inside[::2]):
+        raise UserError(
+            f"{place}: a sparse row must read {{INDEX VALUE, ...}}, with indices from 0 to {width - 1} and no weight."
+        )
+    return dict(zip(map(int, inside[::2]), map(_value, inside[1::2]), strict=True))
 
 
-def _sparse_columns(lines: Iterable[tuple[int, str]], attributes: list[_Attribute], name: str) -> list[Cells]:
-    given: list[dict[int, str]] = [{} for _ in attributes]
-    rows = 0
+def _sparse_columns(
+    lines: Iterator[tuple[int, str]], attributes: list[_Attribute], table: Table, size: int
+) -> list[Cells]:
+    """Numbers, and nominal attributes of 0 and 1, go into `table.sparse`. The others are filled in."""
+    from scipy.sparse import csr_array
+
+    filled = {i: it.omitted for i, it in enumerate(attributes) if it.kind != "numeric" and it.values != ["0", "1"]}
+    check_size(len(table), len(filled), table.name, size)
+    values, indices, starts = array("d"), array("i"), [0]
+    rows = []
     for number, line in lines:
-        inside = re.fullmatch(r"\{(.*)\}\s*(%.*)?", line)
-        pairs = [field.split(maxsplit=1) for field in _fields(inside[1]) if field.strip()] if inside else [[]]
-        for pair in pairs:
-            if len(pair) != 2 or not pair[0].isdecimal() or int(pair[0]) >= len(attributes) or pair[1].endswith("}"):
+        place = f"{table.name}, line {number}"
+        cells = _given_cells(line, len(attributes), place)
+        rows.append([cells.pop(index, omitted) for index, omitted in filled.items()])
+        for index, text in cells.items():
+            try:
+                values.append(float(text or "nan"))
+            except ValueError:
                 raise UserError(
-                    f"{name}, line {number}: a sparse row must read {{INDEX VALUE, ...}}, "
-                    f"with indices from 0 to {len(attributes) - 1} and no weight."
-                )
-            given[int(pair[0])][rows] = _unquoted(pair[1])
-        rows += 1
-    check_cells(rows, len(attributes), name)
-    columns = []
-    for attribute, values in zip(attributes, given, strict=True):
-        picks = np.zeros(rows, np.int32)
-        picks[list(values)] = np.arange(1, len(values) + 1)
-        columns.append(pa.chunked_array([pa.array([attribute.omitted, *values.values()]).take(picks)]))
-    return columns
+                    f"{place}: {attributes[index].name!r} holds numbers, but {text!r} is not one."
+                ) from None
+        indices.extend(cells)
+        starts.append(len(values))
+    table.sparse = csr_array((values, indices, starts), shape=(len(table), len(attributes))).tocsc()
+    texts = dict(zip(filled, text_columns(rows, len(filled)), strict=True)) if filled else {}
+    return [texts.get(index, index) for index in range(len(attributes))]
 
 
-def _check_declared(table: Table, attribute: _Attribute, cells: Cells) -> None:
-    allowed = {*attribute.values, *NO_VALUE, *table.unlabelled}
-    for value in cells.unique().to_pylist():
-        if tidy(value) not in allowed:
+def _checked(table: Table, attribute: _Attribute, cells: Cells) -> Cells:
+    """Refuse what the attribute does not declare, and give dates their meaning."""
+    if attribute.kind == "nominal":
+        allowed = {*attribute.values, *table.unlabelled, ""}
+        if unknown := [value for value in cells.unique().drop_null().to_pylist() if tidy(value) not in allowed]:
             raise UserError(
-                f"{table.locate(cells.index(value).as_py())}: {tidy(value)[:60]!r} is not a declared value "
-                f"of {attribute.name!r}. {suggest(value, attribute.values)}"
+                f"{table.locate(cells.index(unknown[0]).as_py())}: {tidy(unknown[0])[:60]!r} is not a declared value "
+                f"of {attribute.name!r}. {suggest(unknown[0], attribute.values)}"
             )
+    if attribute.kind != "date" or not attribute.values:
+        return cells
+    pattern = re.sub(r"'(.*?)'|([A-Za-z])\2*", lambda it: it[1] or _DATE_PARTS.get(it[0], it[0]), attribute.values[0])
+    texts = cells.to_pandas()
+    dates = pd.to_datetime(texts, format=pattern, errors="coerce", utc=True)
+    if (unread := dates.isna() & texts.notna()).any():
+        raise UserError(
+            f"{table.locate(unread.argmax())}: cannot read {texts[unread.argmax()]!r} in the format of "
+            f"{attribute.name!r}, {attribute.values[0]}. Correct it, or declare the attribute as a string."
+        )
+    return pa.chunked_array(pa.array(dates))
 
 
 def _default_target(attributes: list[_Attribute]) -> str:
@@ -143,35 +182,28 @@ def _default_target(attributes: list[_Attribute]) -> str:
 
 
 def read_arff(path: Path, name: str, entry: DatasetEntry) -> Table:
-    lines = _content(path, entry.encoding)
+    lines, survey = _content(path, entry.encoding), _content(path, entry.encoding)
     attributes, roles = _read_header(lines, name)
-    first = list(islice(lines, 1))
-    if first and first[0][1].startswith("{"):
-        columns = _sparse_columns(chain(first, lines), attributes, name)
+    _read_header(survey, name)
+    is_sparse = {number: line.startswith("{") for number, line in survey}
+    table = Table(name, {}, list(is_sparse), decimal=".", no_value={""})
+    table.unlabelled = [KEEL_NO_LABEL] if roles or ".dat" in name.lower() else []
+    if any(is_sparse.values()):
+        columns = _sparse_columns(lines, attributes, table, path.stat().st_size)
     else:
-        columns = _dense_columns(chain(first, lines), len(attributes), name)
-
-    def locate(row: int) -> str:
-        numbers = (number for number, _ in _content(path, entry.encoding) if number >= first[0][0])
-        return f"{name}, line {next(islice(numbers, row, None))}"
+        rows = (_dense_row(line, len(attributes), f"{name}, line {number}") for number, line in lines)
+        columns = text_columns(rows, len(attributes))
+    for index, attribute in enumerate(attributes):
+        if not isinstance(columns[index], int):
+            columns[index] = _checked(table, attribute, columns[index])
+            if attribute.kind == "nominal":
+                table.categorical.add(attribute.name)
+    table.numeric = {attribute.name for attribute in attributes if attribute.kind == "numeric"}
 
     names = [attribute.name for attribute in attributes]
     outputs = roles.get("@output") or [_default_target(attributes)]
     inputs = set(roles.get("@input", names))
-    notes: list[str] = []
-    table = Table(
-        name,
-        name_columns(names, columns, entry.target, notes),
-        locate,
-        decimal=".",
-        target=outputs[0] if len(outputs) == 1 else None,
-        categorical={attribute.name for attribute in attributes if attribute.kind == "nominal"},
-        numeric={attribute.name for attribute in attributes if attribute.is_numeric},
-        ignored=[column for column in names if column not in inputs],
-        unlabelled=[KEEL_NO_LABEL] if roles or ".dat" in name.lower() else [],
-        notes=notes,
-    )
-    for attribute, cells in zip(attributes, columns, strict=True):
-        if attribute.kind == "nominal":
-            _check_declared(table, attribute, cells)
+    table.columns = name_columns(names, columns, entry.target, table.notes)
+    table.target = outputs[0] if len(outputs) == 1 else None
+    table.ignored = [column for column in names if column not in inputs]
     return table

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,31 +12,55 @@ import pyarrow.compute as pc
 from clfbench.arrays import Array
 from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted
-from clfbench.readers.numbers import NO_VALUE, ask_for_decimal, decimal_mark, first_ambiguous, is_missing, parse_number
+from clfbench.readers.numbers import (
+    NO_VALUE,
+    ask_for_decimal,
+    decimal_mark,
+    first_ambiguous,
+    is_missing,
+    is_number,
+    parse_number,
+    without_percent,
+)
 from clfbench.readers.table import Table, tidy
 
+Kind: TypeAlias = Literal["numeric", "percent", "boolean", "text", "free_text"]  # `text` holds categories
+TEXT_KINDS = ("text", "free_text")
+
 _FEW_VALUES = 10
-_BOOLEANS = {"false": 0.0, "true": 1.0}
-_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?")
-_AMOUNT = re.compile(r"[-+]?[$€£¥] ?[-+]?[\d.,]+|[-+]?\d[\d.,]*( ?[%$€£¥]| [^\W\d][^\s\d]{0,5})|\d+[.,]\d+[^\W\d]{1,3}")
+BOOLEANS = {"false": 0.0, "true": 1.0}
+DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?")
+_AMOUNT = re.compile(r"[-+]?[$€£¥] ?[-+]?[\d.,]+|[-+]?\d[\d.,]*( ?[$€£¥]| [^\W\d][^\s\d]{0,5})|\d+[.,]\d+[^\W\d]{1,3}")
 
 
 class Words(NamedTuple):
     """A column as text."""
 
     codes: Array  # of each row: an index into `values`, or -1
-    values: list[str]  # distinct and sorted
+    values: list[str]  # distinct; those of one file are sorted
+
+    def first_row(self, value: str) -> int:
+        return int(np.argmax(self.codes == self.values.index(value)))
+
+    def recoded(self, values: list[str]) -> "Words":
+        """The same rows under another list of values. A row whose value is not in it becomes empty."""
+        index = {value: code for code, value in enumerate(values)}
+        return Words(np.array([*(index.get(value, -1) for value in self.values), -1])[self.codes], values)
+
+    def spread(self, meanings: Collection[float] | Array) -> Array:
+        """Each row's number, given one for each value."""
+        return np.asarray(np.array([*meanings, np.nan])[self.codes])
 
 
 class Feature(NamedTuple):
     values: Array  # float64
-    kind: Literal["numeric", "boolean", "text"]
+    kind: Kind
     levels: list[str]
     note: str = ""
 
 
 class ColumnError(UserError):
-    """A column that cannot be a feature as it is. `strays` are the values that keep it from being numbers."""
+    """A column that cannot be a feature as it is: for its `content`, or for the `strays` among its numbers."""
 
     def __init__(self, message: str, content: str = "", strays: Collection[str] = ()) -> None:
         super().__init__(message)
@@ -45,53 +69,43 @@ class ColumnError(UserError):
 
 
 def read_words(table: Table, name: str, absent: Collection[str] = ()) -> Words:
-    cells = table.columns[name]
+    cells = table.cells(name)
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
     try:
-        encoded = cells.cast(pa.large_string()).combine_chunks().dictionary_encode()
+        encoded = cells.dictionary_encode().combine_chunks()
+        spellings = [tidy(text or "") for text in encoded.dictionary.cast(pa.large_string()).to_pylist()]
     except pa.ArrowException:
         content = f"{cells.type}, not numbers or text"
         raise ColumnError(f"column {name!r} holds {content}. List it under `drop`.", content) from None
-    spellings = [tidy(text) for text in encoded.dictionary.to_pylist()]
-    values = sorted(set(spellings) - NO_VALUE - set(map(tidy, absent)))
-    index = {value: code for code, value in enumerate(values)}
-    recode = np.array([*(index.get(text, -1) for text in spellings), -1])
-    return Words(recode[encoded.indices.fill_null(-1).to_numpy()], values)
+    used = {spellings[index] for index in encoded.indices.unique().drop_null().to_pylist()}
+    codes = encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+    return Words(codes, spellings).recoded(sorted(used - {*table.no_value, *map(tidy, absent)}))
 
 
-def first_row(words: Words, value: str) -> int:
-    return int(np.argmax(words.codes == words.values.index(value)))
-
-
-def _spread(words: Words, meanings: Collection[float] | Array) -> Array:
-    spread: Array = np.array([*meanings, np.nan])[words.codes]
-    return spread
+def as_missing(values: Array, missing: Collection[str], decimal: str | None) -> Array:
+    """The numbers, with NaN for those under `missing`."""
+    codes = [parse_number(tidy(text), decimal or ".") for text in missing]
+    return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
 
 def _numbers(values: Array, table: Table, name: str, missing: Collection[str]) -> Feature:
-    if missing:
-        codes = [parse_number(tidy(text), table.decimal or ".") for text in missing]
-        values = np.where(np.isin(values, codes), np.nan, values)
+    values = as_missing(values, missing, table.decimal)
     if (infinite := np.isinf(values)).any():
-        raise ColumnError(
+        raise UserError(
             f"{table.locate(int(infinite.argmax()))}: column {name!r} is infinite, which no classifier accepts "
-            f"({counted(int(infinite.sum()), 'such row')}). Correct it, or set `missing: [inf, -inf]`.",
-            "infinite values",
-            [str(value) for value in np.unique(values[infinite])],
+            f"({counted(int(infinite.sum()), 'such row')}). Correct it, or set `missing: [inf, -inf]`."
         )
     return Feature(values, "numeric", [])
 
 
-def _categories(words: Words, note: str = "") -> Feature:
-    return Feature(_spread(words, range(len(words.values))), "text", words.values, note)
+def _categories(words: Words, note: str = "", kind: Kind = "text") -> Feature:
+    return Feature(words.spread(range(len(words.values))), kind, words.values, note)
 
 
 def _plain_numbers(table: Table, name: str) -> Array | None:
     """The quick way, for a column that holds nothing but numbers as programs write them."""
-    cells = table.columns[name]
-    if cells.type == pa.float64():
-        return np.asarray(cells.to_numpy())
+    cells = table.cells(name)
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy())
     if cells.type == pa.string() and table.decimal != ",":
@@ -109,7 +123,7 @@ def _check_not_measurements(words: Words, name: str) -> None:
         return
     sample = words.values[:: max(1, len(words.values) // 200)]
     for pattern, what, fix in (
-        (_DATE, "dates", "Turn them into numbers, name the column in `time`"),
+        (DATE, "dates", "Turn them into numbers, name the column in `time`"),
         (_AMOUNT, "numbers with a unit", "Remove the unit"),
     ):
         matching = list(filter(pattern.fullmatch, sample))
@@ -121,56 +135,75 @@ def _check_not_measurements(words: Words, name: str) -> None:
             )
 
 
-def _stray_error(table: Table, name: str, words: Words, is_stray: Array, decimal: str) -> ColumnError:
-    rows = np.flatnonzero(np.append(is_stray, False)[words.codes])
+def _stray_error(table: Table, name: str, words: Words, is_stray: Array, kind: Kind) -> ColumnError:
+    rows = np.flatnonzero(words.spread(is_stray) == 1)
     value = words.values[words.codes[rows[0]]]
-    other = "," if decimal == "." else "."
-    hint = (
-        "" if np.isnan(parse_number(value, other)) else f' If `{other}` is the decimal mark, set `decimal: "{other}"`.'
-    )
+    held = {"percent": "percentages such as 58%", "boolean": "true or false"}.get(kind, "numbers")
+    has_other_mark = kind == "numeric" and is_number(value) and not value.endswith("%")
+    hint = " If it has another decimal mark, check `decimal`." if has_other_mark else ""
     return ColumnError(
-        f"{table.locate(int(rows[0]))}: column {name!r} holds numbers, but {value[:60]!r} is not one "
-        f"({counted(len(rows), 'such row')}). Correct it, list the value under `missing`, "
-        f"or list the column under `categorical` or `drop`.{hint}",
-        f"numbers mixed with text such as {value[:60]!r}",
-        [words.values[index] for index in np.flatnonzero(is_stray)],
+        f"{table.locate(int(rows[0]))}: column {name!r} holds {held}, but {value[:60]!r} is not one "
+        f"({counted(len(rows), 'such row')}). Correct it, list the value under `missing` if it means that nothing is "
+        f"known, or list the column under `categorical` or `drop`.{hint}",
+        strays=[words.values[index] for index in np.flatnonzero(is_stray)],
     )
 
 
-def read_feature(table: Table, name: str, missing: Collection[str] = (), categorical: bool = False) -> Feature:
-    categorical = categorical or name in table.categorical
-    if not categorical and (values := _plain_numbers(table, name)) is not None:
+def _meanings(table: Table, name: str, words: Words, kind: Kind) -> Array:
+    """The number that each value stands for in a column of this kind, or NaN."""
+    if kind == "boolean":
+        return np.array([(BOOLEANS | {"0": 0.0, "1": 1.0}).get(value.lower(), np.nan) for value in words.values])
+    texts = words.values
+    if kind == "percent":
+        texts = [without_percent(value) if value.endswith("%") or value == "0" else "" for value in texts]
+    decimal = table.decimal or decimal_mark(texts)
+    unclear = None if decimal else first_ambiguous(texts, ",")
+    if unclear and all(is_number(value) or is_missing(value) for value in words.values):
+        row = words.first_row(words.values[texts.index(unclear)])
+        raise UserError(f"{table.locate(row)}: in column {name!r}, {ask_for_decimal(unclear)}")
+    numbers = np.array([parse_number(text, decimal or ".") for text in texts])
+    return numbers / 100 if kind == "percent" else numbers
+
+
+def _note_on_categories(name: str, values: list[str]) -> str:
+    if any(map(is_number, values)):
+        return f"Column {name!r} mixes numbers and text, and was read as categories."
+    if kept := [value for value in values if value in ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null")]:
+        return f"In column {name!r}, {quoted(kept)} is a category, as it is not under `missing`."
+    if len({value.casefold() for value in values}) < len(values):
+        return f"Column {name!r} has values that differ only in letter case; they were kept apart."
+    return ""
+
+
+def read_feature(table: Table, name: str, missing: Collection[str] = (), kind: Kind | None = None) -> Feature:
+    """Without a `kind`, the column's own values decide it."""
+    is_declared = kind is None and name in table.categorical
+    if kind in (None, "numeric") and not is_declared and (values := _plain_numbers(table, name)) is not None:
         return _numbers(values, table, name, missing)
     words = read_words(table, name, missing)
+    if kind in TEXT_KINDS:
+        return _categories(words, kind=kind)
+    is_given = np.array([not is_missing(value) for value in words.values], bool)
     given = [value for value in words.values if not is_missing(value)]
-    if given and all(value.lower() in _BOOLEANS for value in given):
-        return Feature(_spread(words, [_BOOLEANS.get(value.lower(), np.nan) for value in words.values]), "boolean", [])
-    if categorical or (not given and len(words.values) > 1 and name not in table.numeric):
+    may_be_text = kind is None and name not in table.numeric
+    if kind is None and given and all(value.lower() in BOOLEANS for value in given):
+        kind = "boolean"
+    elif is_declared or (may_be_text and not given and len(words.values) > 1):
         return _categories(words)
+    elif kind is None:
+        kind = "percent" if 2 * sum(value.endswith("%") for value in given) > len(given) else "numeric"
 
-    decimal = table.decimal or decimal_mark(given)
-    numbers = np.array([parse_number(value, decimal or ".") for value in words.values])
-    is_number = ~np.isnan(numbers)
-    is_stray = ~is_number & np.array([not is_missing(value) for value in words.values], bool)
+    numbers = _meanings(table, name, words, kind)
+    is_read = ~np.isnan(numbers)
+    is_stray = is_given & ~is_read
     if not is_stray.any():
-        if decimal is None and (text := first_ambiguous(given, ",")):
-            raise UserError(f"{table.locate(first_row(words, text))}: in column {name!r}, {ask_for_decimal(text)}")
-        return _numbers(_spread(words, numbers), table, name, missing)
+        note = f"Column {name!r} holds percentages: 58% was read as 0.58." if kind == "percent" else ""
+        return _numbers(words.spread(numbers), table, name, missing)._replace(kind=kind, note=note)
 
-    counts = np.bincount(words.codes + 1, minlength=len(numbers) + 1)[1:]
-    number_rows, stray_rows = counts[is_number].sum(), counts[is_stray].sum()
+    number_rows, stray_rows = np.nansum(words.spread(is_read)), np.nansum(words.spread(is_stray))
     strays_are_rare = stray_rows <= max(2, 0.02 * number_rows) and stray_rows < number_rows
-    numbers_are_many = is_number.sum() > max(_FEW_VALUES, is_stray.sum())
-    has_other_mark = decimal_mark(given) not in (None, decimal) and all(
-        not np.isnan(parse_number(value, "," if decimal == "." else ".")) for value in given
-    )
-    if strays_are_rare or numbers_are_many or has_other_mark or name in table.numeric:
-        raise _stray_error(table, name, words, is_stray, decimal or ".")
+    numbers_are_many = is_read.sum() > max(_FEW_VALUES, is_stray.sum())
+    if not may_be_text or strays_are_rare or numbers_are_many or all(map(is_number, given)):
+        raise _stray_error(table, name, words, is_stray, kind)
     _check_not_measurements(words, name)
-    if number_rows:
-        return _categories(words, f"Column {name!r} mixes numbers and text, and was read as categories.")
-    if kept := [value for value in words.values if value in ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null")]:
-        return _categories(words, f"In column {name!r}, {quoted(kept)} is a category, as it is not under `missing`.")
-    if len({value.casefold() for value in given}) < len(given):
-        return _categories(words, f"Column {name!r} has values that differ only in letter case; they were kept apart.")
-    return _categories(words)
+    return _categories(words, _note_on_categories(name, words.values))

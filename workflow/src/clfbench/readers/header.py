@@ -1,18 +1,21 @@
-"""Where the header and the data begin, in a text file or a sheet."""
+"""From the rows of a text file or a sheet to a table: where the header and the data begin."""
 
+from array import array
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from clfbench.errors import UserError
-from clfbench.formatting import counted
+from clfbench.formatting import capitalised, counted, listing
 from clfbench.readers.numbers import is_missing, is_number
-from clfbench.readers.table import name_key
+from clfbench.readers.table import Table, name_columns, name_key, text_columns
 from clfbench.study.datasets import DatasetEntry
 
 SAMPLE_ROWS = 200
 _COLUMNS_JUDGED = 100
 _MOST_TITLE_ROWS = 50
+_MOST_HEADER_ROWS = 5
 
 
 class Record(NamedTuple):
@@ -28,11 +31,21 @@ class NoHeaderError(UserError):
         self.width = width
 
 
-@dataclass(frozen=True)
-class Header:
-    names: list[str]  # up to the last column that has a name
-    records_before_data: int
-    notes: list[str]
+class Likeness(NamedTuple):
+    """How the cells of a row compare with the columns below them."""
+
+    words: int  # above numbers
+    strangers: int  # words that never recur, in a column whose values do
+    numbers: int  # above numbers
+    recurring: int
+
+    @property
+    def to_names(self) -> int:
+        return self.words + self.strangers
+
+    @property
+    def to_data(self) -> int:
+        return self.numbers + self.recurring
 
 
 def usual_width(records: list[Record]) -> int:
@@ -41,91 +54,165 @@ def usual_width(records: list[Record]) -> int:
 
 
 def filled_width(cells: list[str]) -> int:
-    return next((index + 1 for index in reversed(range(len(cells))) if cells[index].strip()), 0)
+    return max((number for number, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-def _evidence(row: list[str], below: list[list[str]]) -> tuple[int, int, int]:
-    """Count the row's words above columns of numbers, its numbers above numbers, and its words that recur below."""
-    words = numbers = recurring = 0
-    for index, cell in enumerate(row[:_COLUMNS_JUDGED]):
-        column = [other[index] for other in below if index < len(other) and not is_missing(other[index])]
+def _likeness(rows: list[list[str]]) -> Likeness:
+    """Of the first row to the others."""
+    words = strangers = numbers = recurring = 0
+    below = [row for row in rows[1:] if row != rows[0]]
+    for index, cell in enumerate(rows[0][:_COLUMNS_JUDGED]):
+        column = Counter(row[index] for row in below if index < len(row) and not is_missing(row[index]))
         if is_missing(cell) or not column:
             continue
-        if 2 * sum(map(is_number, column)) > len(column):
-            numbers += is_number(cell)
-            words += not is_number(cell)
+        holds_numbers = 2 * sum(count for value, count in column.items() if is_number(value)) > column.total()
+        if holds_numbers and is_number(cell):
+            numbers += 1
+        elif column[cell] > holds_numbers:  # among numbers, one more may be a second header row
+            recurring += 1
+        elif holds_numbers:
+            words += 1
         else:
-            recurring += cell in column
-    return words, numbers, recurring
+            strangers += 20 * list(column.values()).count(1) <= column.total()
+    return Likeness(words, strangers, numbers, recurring)
 
 
-def _is_header(row: list[str], below: list[list[str]], target: str | None) -> bool:
-    keys = [name_key(cell) for cell in row]
-    if target is not None and name_key(target) in keys and not is_number(target):
-        index = keys.index(name_key(target))
-        if all(other[index : index + 1] != [row[index]] for other in below):
-            return True
-    words, numbers, recurring = _evidence(row, below)
-    counts_up = len(row) > 3 and row[:-1] == [str(index) for index in range(len(row) - 1)]  # as pandas names columns
-    if counts_up and sum(other[:3] == row[:3] for other in below) == 0:
-        return True
-    return words > recurring or numbers + recurring == 0
-
-
-def find_header(sample: list[Record], entry: DatasetEntry, name: str) -> Header:
-    """Judge the first rows. Anything skipped is noted, and a first row that looks like data is never taken as names."""
-    if not sample:
-        raise UserError(f"{name} is empty.")
-    rows = [[cell.strip() for cell in record.cells] for record in sample]
-    width = min(usual_width(sample), max(map(filled_width, rows)))
-    if width < 2:
-        raise UserError(f"{name} has only one column, and a table needs a target and a feature. Check `separator`.")
+def _first_row(rows: list[list[str]], width: int, entry: DatasetEntry) -> int:
+    """The header or first data row, below any titles."""
 
     def is_title(row: list[str]) -> bool:
         filled = [cell for cell in row if cell]
         if entry.columns:  # the first row is data, however many gaps it has
             return (len(row) < width or not any(row[1:])) and not any(map(is_number, filled))
-        return len(row) < width - 1 or 2 * len(filled) <= width
+        is_merged = len(filled) > 1 and len(set(filled)) == 1 and not is_number(filled[0])
+        return len(row) < width - 1 or 2 * len(filled) <= width or is_merged
 
     candidates = [index for index, row in enumerate(rows[:_MOST_TITLE_ROWS]) if not is_title(row)] or [0]
-    start = candidates[0]
-    if entry.target is not None and not entry.columns:
-        wanted = name_key(entry.target)
-        start = next((index for index in candidates[:5] if wanted in map(name_key, rows[index])), start)
-    first = rows[start]
-    below = [row for row in rows[start + 1 :] if row != first]
-    notes = []
-    if start:
-        title = f"line {sample[0].line}" if start == 1 else f"lines {sample[0].line} to {sample[start - 1].line}"
-        notes.append(f"The text above the table in {name} ({title}) was skipped.")
+    for index in candidates[:_MOST_HEADER_ROWS]:
+        if _names_target(rows[index:], entry.target) and _likeness(rows[index:]).to_names:
+            return index
+    return candidates[0]
 
+
+def _names_target(rows: list[list[str]], target: str | None) -> bool:
+    """Whether the first row holds the target's name, and the column below it does not."""
+    keys = [name_key(cell) for cell in rows[0]]
+    if target is None or is_number(target) or name_key(target) not in keys:
+        return False
+    index = keys.index(name_key(target))
+    return all(row[index : index + 1] != [rows[0][index]] for row in rows[1:] if row != rows[0])
+
+
+def _is_header(rows: list[list[str]], entry: DatasetEntry) -> bool | None:
+    """None if the first row can be either."""
+    first = rows[0]
+    if entry.header is not None:
+        return entry.header
+    if entry.columns and list(map(name_key, first[: len(entry.columns)])) == list(map(name_key, entry.columns)):
+        return True
+    counts_up = len(first) > 3 and first[:-1] == [str(index) for index in range(len(first) - 1)]  # as pandas writes
+    if _names_target(rows, entry.target) or (counts_up and all(row[:3] != first[:3] for row in rows[1:])):
+        return True
+    likeness = _likeness(rows)
+    if not likeness.to_names:
+        return not likeness.to_data and not entry.columns
+    if likeness.words > likeness.to_data or not likeness.to_data:
+        return True
+    return False if likeness.recurring > likeness.to_names else None
+
+
+def _check_rows_are_data(body: list[Record], table: Table, skipped: list[int]) -> None:
+    """Some programs write types, units or descriptions under the names."""
+    rows = [[cell.strip() for cell in record.cells] for record in body]
+
+    def is_no_data(index: int) -> bool:
+        likeness = _likeness(rows[index:])
+        return likeness.to_names > 2 * likeness.to_data
+
+    found = [body[index].line for index in takewhile(is_no_data, range(min(_MOST_HEADER_ROWS, len(rows) - 3)))]
+    if found:
+        raise UserError(
+            f"{table.name}, {_lines(found, table)}: {', '.join(rows[0])[:60]!r} looks like types or units, not like "
+            f"the data below. Leave it out with `skip: {sorted(found + skipped)}`, or set `skip: []` if it is data."
+        )
+
+
+def _lines(numbers: list[int], table: Table) -> str:
+    return f"{table.line_word}{'' if len(numbers) == 1 else 's'} {listing(list(map(str, numbers)))}"
+
+
+def _names(sample: list[Record], entry: DatasetEntry, table: Table) -> tuple[list[str], int]:
+    """The column names, and the number of records before the data."""
+    rows = [[cell.strip() for cell in record.cells] for record in sample]
+    width = min(usual_width(sample), max(map(filled_width, rows)))
+    start = _first_row(rows, width, entry)
+    first, place = rows[start], _lines([sample[start].line], table)
+    if start:
+        titles = _lines([record.line for record in sample[:start]], table)
+        table.notes.append(f"The text above the table in {table.name} ({titles}) was skipped.")
+    is_short = len(rows) > start + 1 and len(first) == width - 1
+    if is_short and entry.row_names:
+        first = rows[start] = ["", *first]
+        table.ignored.append("column 1")
+    elif is_short and not entry.columns and all(len(row) > len(first) for row in rows[start + 1 :]):
+        if entry.row_names is None:
+            raise UserError(
+                f"{table.name}: {place} has one field fewer than the rows below it. Set `row_names: true` if the first "
+                "column holds row names, as R writes them, or `row_names: false` if the last column has no name."
+            )
+        first = [*first, ""]
+    has_header = _is_header(rows[start:], entry)
+    if has_header is None:
+        raise UserError(
+            f"{table.name}: {place} can be the header or a row of data. Set `header: true` or `header: false`."
+        )
     if entry.columns:
-        if not max(map(filled_width, rows[start : start + 1] + below[:1])) <= len(entry.columns) <= usual_width(sample):
-            raise UserError(f"`columns` lists {counted(len(entry.columns), 'name')}, but {name} has {width} columns.")
-        words, numbers, recurring = _evidence(first, below)
-        repeats_names = list(map(name_key, first[: len(entry.columns)])) == list(map(name_key, entry.columns))
-        has_header = repeats_names or words > numbers + recurring
+        if not min(map(filled_width, rows[start:])) <= len(entry.columns) <= usual_width(sample):
+            given = counted(len(entry.columns), "name")
+            raise UserError(f"`columns` lists {given}, but {table.name} has {width} columns.")
         if has_header:
-            notes.append(f"Line {sample[start].line} of {name} is a header; the names in `columns` replace it.")
-        return Header(entry.columns, start + has_header, notes)
-    if not _is_header(first, below, entry.target):
+            table.notes.append(f"{capitalised(place)} of {table.name} is a header; the names in `columns` replace it.")
+        return entry.columns, start + has_header
+    if not has_header:
         raise NoHeaderError(
-            f"{name} seems to have no header: line {sample[start].line} looks like data. "
-            f"Name its {width} columns with `columns: [...]`, or let `clfbench init` do so.",
+            f"{table.name} seems to have no header: {place} looks like data. Name its {width} columns with "
+            "`columns: [...]`, or let `clfbench init` do so. If that line is the header, set `header: true`.",
             width,
         )
-    return Header(first[: filled_width(first)], start + 1, notes)
+    return first[: max(filled_width(first), usual_width(sample))], start + 1
 
 
-def fitted(record: Record, width: int, name: str) -> list[str]:
-    """The record's `width` cells. Only empty ones may follow them."""
-    cells = record.cells
-    if len(cells) == width:
-        return cells
-    if len(cells) < width or filled_width(cells) > width:
+def _fitted(record: Record, names: list[str], table: Table, advice: str) -> list[str]:
+    """One cell for each name. Cells may be absent where names are, and only empty ones may follow."""
+    cells, width = record.cells, len(names)
+    if len(cells) < filled_width(names) or filled_width(cells) > width:
         raise UserError(
-            f"{name}, line {record.line} has {counted(max(filled_width(cells), min(len(cells), width)), 'field')}, "
-            f"but there are {width} column names. Give each column a name and each row a field for it, "
-            "and put quotes around a value that holds the separator."
+            f"{table.name}, {table.line_word} {record.line} has "
+            f"{counted(max(filled_width(cells), min(len(cells), width)), 'field')}, but there are {width} column "
+            f"names. {advice}"
         )
-    return cells[:width]
+    return (cells + [""] * width)[:width]
+
+
+def fill_table(table: Table, records: Iterable[Record], entry: DatasetEntry, advice: str) -> list[Record]:
+    """Give the table its columns and lines, and return its first rows. `advice` is for a row of the wrong length."""
+    remaining: Iterator[Record] = iter(records)
+    if skipped := set(entry.skip or ()):
+        remaining = (record for record in remaining if record.line not in skipped)
+        table.notes.append(f"Left out of {table.name} by `skip`: {_lines(sorted(skipped), table)}.")
+    sample = list(islice(remaining, SAMPLE_ROWS))
+    if not sample:
+        raise UserError(f"{table.name} is empty.")
+    names, start = _names(sample, entry, table)
+    body = sample[start:]
+    if entry.skip != []:
+        _check_rows_are_data(body, table, entry.skip or [])
+    table.lines = lines = array("q")
+
+    def rows() -> Iterator[list[str]]:
+        for record in chain(body, remaining):
+            lines.append(record.line)
+            yield record.cells if len(record.cells) == len(names) else _fitted(record, names, table, advice)
+
+    table.columns = name_columns(names, text_columns(rows(), len(names)), entry.target, table.notes)
+    return body

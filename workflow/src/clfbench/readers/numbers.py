@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 # These mean "missing" only among numbers and booleans: among text, `None` and `NA` can be real values.
 NO_NUMBER = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "."}
-NO_VALUE = {"", "?", "<null>"}
+NO_VALUE = frozenset({"", "?", "<null>"})
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -27,8 +27,12 @@ def parse_number(text: str, decimal: str = ".") -> float:
 
 
 def is_number(text: str) -> bool:
-    """With either decimal mark."""
-    return any(pattern.fullmatch(text) for pattern in _PATTERNS.values())
+    """With either decimal mark, and perhaps a percent sign."""
+    return any(not math.isnan(parse_number(without_percent(text), mark)) for mark in _PATTERNS)
+
+
+def without_percent(text: str) -> str:
+    return text.removesuffix("%").rstrip()
 
 
 def is_missing(text: str) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from clfbench.readers.limits import check_cells
+from clfbench.readers.limits import check_size, check_unpacked_size
 from clfbench.readers.table import Table, name_columns
 from clfbench.study.datasets import DatasetEntry
 
@@ -12,18 +12,18 @@ from clfbench.study.datasets import DatasetEntry
 def read_parquet(path: Path, name: str, entry: DatasetEntry) -> Table:
     import pyarrow.parquet as pq
 
-    with pq.ParquetFile(path, pre_buffer=False) as file:
-        check_cells(file.metadata.num_rows, file.metadata.num_columns, name)
+    about, size = pq.read_metadata(path), path.stat().st_size
+    groups = [about.row_group(index) for index in range(about.num_row_groups)]
+    # A cell that holds a list counts once for each of its values.
+    values = sum(group.column(index).num_values for group in groups for index in range(about.num_columns))
+    check_size(about.num_rows, values // max(about.num_rows, 1), name, size)
+    check_unpacked_size(sum(group.total_byte_size for group in groups), size, name)
+    schema = about.schema.to_arrow_schema()
+    # Read as a dictionary, a long text takes memory once, however many rows repeat it.
+    with pq.ParquetFile(path, pre_buffer=False, read_dictionary=range(about.num_columns)) as file:
         stored = file.read(use_threads=False)
-    notes: list[str] = []
-    columns = name_columns(stored.column_names, stored.columns, entry.target, notes)
-    categorical = {column for column, cells in columns.items() if pa.types.is_dictionary(cells.type)}
-    return Table(
-        name,
-        columns | {column: columns[column].cast(columns[column].type.value_type) for column in categorical},
-        lambda row: f"{name}, row {row + 1}",
-        decimal=entry.decimal,
-        categorical=categorical,
-        ignored=[column for column in columns if column.startswith("__index_level_")],  # pandas' row index
-        notes=notes,
-    )
+    table = Table(name, {}, range(1, len(stored) + 1), "row", decimal=entry.decimal)
+    table.columns = name_columns(stored.column_names, stored.columns, entry.target, table.notes)
+    table.categorical = {column.name for column in schema if pa.types.is_dictionary(column.type)}
+    table.ignored = [column for column in table.columns if column.startswith("__index_level_")]  # pandas' row index
+    return table

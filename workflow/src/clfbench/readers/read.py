@@ -1,52 +1,101 @@
 """One file, of any format, as a table. The content decides the format, whatever the file is called."""
 
 import lzma
+import re
+import struct
 import tarfile
+import warnings
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 
 from clfbench.errors import UserError
 from clfbench.readers.arff import is_arff, read_arff
 from clfbench.readers.delimited import read_delimited
-from clfbench.readers.limits import check_cells
+from clfbench.readers.frames import table_of
+from clfbench.readers.limits import check_size
 from clfbench.readers.parquet import read_parquet
+from clfbench.readers.svmlight import is_svmlight, read_svmlight
 from clfbench.readers.table import Table
-from clfbench.readers.unpack import ZIP_START, first_bytes, unpack
+from clfbench.readers.unpack import ZIP_START, first_bytes, other_format, unpack
 from clfbench.readers.workbook import read_workbook
 from clfbench.study.datasets import DatasetEntry
 
-_BINARY_READERS = {b"PAR1": read_parquet, ZIP_START: read_workbook}
-_OLD_WORKBOOK_START = b"\xd0\xcf\x11\xe0"
+_STATA_START = re.compile(rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01")
+_OTHER_FORMATS = {
+    b"$FL2": "an SPSS file",
+    b"$FL3": "an SPSS file",
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected Excel file",
+    b"\x93NUMPY": "a NumPy .npy file",
+    b"\x89HDF": "an HDF5 file",
+    b"MATLAB 5.0": "a MATLAB file",
+    b"MATLAB 7.3": "a MATLAB file",
+    b"ARROW1": "a Feather file",
+    b"X\n\0\0": "an R data file",
+    b"RDX3\n": "an R data file",
+    b"\x80\x04\x95": "a Python pickle",
+    b"\x80\x05\x95": "a Python pickle",
+}
 _DAMAGE = (
     OSError, EOFError, NotImplementedError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile,
     pa.ArrowInvalid,
 )  # fmt: skip
 
 
+def _read_stata(path: Path, name: str, entry: DatasetEntry) -> Table:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            table = table_of(pd.read_stata(path), name, target=entry.target)
+    except (ValueError, struct.error) as error:
+        reason = " ".join(str(error).split())[:200]
+        raise UserError(f"cannot read the Stata file {name}: {reason} Save it as CSV, or use a `loader`.") from None
+    table.lines = range(1, len(table) + 1)
+    table.categorical = set()  # an age whose 99 is labelled "refused" is text among numbers, not categories
+    return table
+
+
 def _read(path: Path, name: str, entry: DatasetEntry) -> Table:
-    start = first_bytes(path)[:4]
-    if start == _OLD_WORKBOOK_START:
-        raise UserError(f"{name} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
-    reader = _BINARY_READERS.get(start) or (read_arff if is_arff(path, entry.encoding) else read_delimited)
-    return reader(path, name, entry)
+    start = first_bytes(path)
+    for magic, what in _OTHER_FORMATS.items():
+        if start.startswith(magic):
+            raise other_format(name, what)
+    if start.startswith(b"PAR1"):
+        return read_parquet(path, name, entry)
+    if start.startswith(ZIP_START):
+        return read_workbook(path, name, entry)
+    if _STATA_START.match(start):
+        return _read_stata(path, name, entry)
+    if is_arff(path, entry.encoding):
+        return read_arff(path, name, entry)
+    return read_svmlight(path, name, entry) if is_svmlight(path, entry) else read_delimited(path, name, entry)
 
 
 def read_table(path: Path, name: str, entry: DatasetEntry, scratch: Path) -> Table:
-    """`name` is the file's name in messages. `scratch` must last as long as the table is used."""
+    """`name` is the file's name in messages. A packed file is unpacked into `scratch`."""
     try:
         table = _read(unpack(path, name, entry.member, scratch), name, entry)
     except UnicodeError:
         raise UserError(
-            f"{name} is not {entry.encoding} text. Save it as UTF-8, or set `encoding`: "
-            "`cp1252` for a Western Windows file, `utf-16` for Excel's Unicode text."
+            f"{name} is not {entry.encoding} text. Save it as UTF-8, or set `encoding: cp1252` for a Western Windows "
+            "file or `encoding: utf-16` for Excel's Unicode text. If it is not text at all, read it with a `loader`."
         ) from None
     except _DAMAGE as error:
         reason = getattr(error, "strerror", None) or error
         raise UserError(f"cannot read {name}: {reason}. Check that the file is whole and readable.") from None
     if not len(table):
         raise UserError(f"{name} has no data rows.")
-    check_cells(len(table), len(table.columns), name)
+    if table.sparse is None:
+        check_size(len(table), len(table.columns), name)
     return table
+
+
+def read_further_table(path: Path, entry: DatasetEntry, scratch: Path) -> Table:
+    """A file other than the entry's own. `skip` applies only if the file needs it, since those lines may hold data."""
+    if entry.skip:
+        with suppress(UserError):
+            return read_table(path, path.name, entry.model_copy(update={"skip": None}), scratch)
+    return read_table(path, path.name, entry, scratch)

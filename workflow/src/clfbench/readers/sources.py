@@ -1,33 +1,53 @@
 """From an entry's source to the tables of its files."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from pathlib import Path
+
+import numpy as np
 
 from clfbench.errors import UserError, suggest
 from clfbench.files import sha256
-from clfbench.formatting import counted
-from clfbench.readers.builtin import builtin_file, read_builtin
+from clfbench.formatting import counted, listing
+from clfbench.readers.columns import Words, read_words
 from clfbench.readers.download import download
-from clfbench.readers.openml import fetch_openml
-from clfbench.readers.read import read_table
-from clfbench.readers.table import Table, stack, tidy
+from clfbench.readers.loader import read_builtin, read_loader
+from clfbench.readers.openml import read_openml
+from clfbench.readers.read import read_further_table, read_table
+from clfbench.readers.table import Table
 from clfbench.study.datasets import DatasetEntry, without_credentials
 from clfbench.study.patterns import matching_files
 
 
 @dataclass(frozen=True)
 class Source:
-    table: Table  # the rows of all files: one training file and then its test file, or all test files first
+    """Rows are counted through the training tables and then the test tables."""
+
     description: str
     sha256: str
-    train_sizes: tuple[int, ...] = ()  # rows of each file, where the entry has `test`
-    test_sizes: tuple[int, ...] = ()
+    train: list[Table]  # several only where each has a test file, and all pairs split the same rows differently
+    test: list[Table] = field(default_factory=list)
 
     @property
-    def is_partitioned(self) -> bool:
-        """Whether several pairs of files hold the same rows, split in different ways."""
-        return len(self.test_sizes) > 1
+    def tables(self) -> list[Table]:
+        return self.train + self.test
+
+    @property
+    def spans(self) -> list[range]:
+        """The rows of each table."""
+        return [range(*bounds) for bounds in pairwise(accumulate(map(len, self.tables), initial=0))]
+
+    def locate(self, row: int) -> str:
+        number = sum(span.stop <= row for span in self.spans)
+        return self.tables[number].locate(row - self.spans[number].start)
+
+    def words(self, name: str, absent: Collection[str] = ()) -> Words:
+        """The column in all tables. The values that only a later table has come last."""
+        parts = [read_words(table, name, absent) for table in self.tables]
+        values = list(dict.fromkeys(value for part in parts for value in part.values))
+        return Words(np.concatenate([part.recoded(values).codes for part in parts]), values)
 
 
 def _files(pattern: str, key: str, folder: Path) -> list[Path]:
@@ -39,44 +59,49 @@ def _files(pattern: str, key: str, folder: Path) -> list[Path]:
     raise UserError(f"`{key}` names {pattern!r}, but there is no such file. {hint}")
 
 
-def _read_local(entry: DatasetEntry, pattern: str, folder: Path, scratch: Path) -> Source:
-    train = _files(pattern, "path", folder)
-    test = _files(entry.test, "test", folder) if entry.test else []
-    if len(train) != max(len(test), 1):
+def _read_local(entry: DatasetEntry, folder: Path, scratch: Path) -> Source:
+    train, *test_sets = [_files(pattern, key, folder) for key, pattern in entry.files.items()]
+    test = [file for files in test_sets for file in files]
+    if isinstance(entry.test, dict) and (len(train), len(test)) != (1, len(entry.test)):
+        raise UserError("with named test files, `path` and each name under `test` must match one file.")
+    if not isinstance(entry.test, dict) and len(train) != max(len(test), 1):
         raise UserError(
             f"`path` matches {counted(len(train), 'file')} and `test` {len(test)}. "
             "Each training file needs one test file."
         )
     if both := {file.resolve() for file in train} & {file.resolve() for file in test}:
         raise UserError(f"both `path` and `test` name {min(both).name}. Training and test files must differ.")
-    files = test + train if len(test) > 1 else train + test
-    tables = {file: read_table(file, file.name, entry, scratch) for file in files}
-    digests = [sha256(file) for file in files]
+    digests = [sha256(file) for file in (test + train if len(train) > 1 else train + test)]
     digest = hashlib.sha256(" ".join(digests).encode()).hexdigest() if test else digests[0]
     if entry.sha256 and digest != entry.sha256.lower():
         raise UserError(
-            f"the sha256 of {pattern} is {digest}, not {entry.sha256}. Restore the file or update `sha256`."
+            f"the sha256 of {entry.path} is {digest}, not {entry.sha256}. Restore the file or update `sha256`."
         )
-    sizes = [tuple(len(tables[file]) for file in side) for side in (train, test)]
-    return Source(stack(list(tables.values())), f"{pattern} and {entry.test}" if test else pattern, digest, *sizes)
+    return Source(
+        _described(listing(list(entry.files.values())), entry),
+        digest,
+        [read_table(file, file.name, entry, scratch) for file in train],
+        [read_further_table(file, entry, scratch) for file in test],
+    )
+
+
+def _described(place: str, entry: DatasetEntry) -> str:
+    return f"{entry.member} in {place}" if entry.member else place
 
 
 def read_source(entry: DatasetEntry, folder: Path, downloads: Path, scratch: Path) -> Source:
     if entry.builtin:
-        return Source(
-            read_builtin(entry.builtin), f"scikit-learn's {entry.builtin}", sha256(builtin_file(entry.builtin))
-        )
+        table, digest = read_builtin(entry.builtin)
+        return Source(f"scikit-learn's {entry.builtin}", digest, [table])
+    if entry.loader:
+        table, digest = read_loader(entry.loader, entry.target)
+        return Source("a Python function", digest, [table])
     if entry.openml:
-        path, target, ignored = fetch_openml(entry.openml, downloads)
-        table = read_table(path, f"OpenML data set {entry.openml}", entry, scratch)
-        table = replace(table, target=target, ignored=list(map(tidy, ignored)))
-        return Source(table, table.name, sha256(path))
+        table, digest = read_openml(entry, downloads, scratch)
+        return Source(table.name, digest, [table])
     if entry.url and entry.sha256:
         address, digest = without_credentials(entry.url), entry.sha256.lower()
         name = entry.member or address.rstrip("/").rpartition("/")[2]
-        source = Source(
-            read_table(download(entry.url, downloads / digest, digest), name, entry, scratch), address, digest
-        )
-    else:
-        source = _read_local(entry, str(entry.path), folder, scratch)
-    return replace(source, description=f"{entry.member} in {source.description}") if entry.member else source
+        table = read_table(download(entry.url, downloads / digest, f"sha256:{digest}"), name, entry, scratch)
+        return Source(_described(address, entry), digest, [table])
+    return _read_local(entry, folder, scratch)

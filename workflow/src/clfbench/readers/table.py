@@ -1,20 +1,21 @@
 """What every reader returns: named columns whose cells are not yet interpreted."""
 
+import re
 import unicodedata
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import accumulate, chain, islice
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from clfbench.errors import UserError, quoted, suggest
-from clfbench.study.datasets import DatasetEntry
+from clfbench.readers.numbers import NO_VALUE
 
-Cells: TypeAlias = Any  # a pyarrow ChunkedArray
+Cells: TypeAlias = Any  # a pyarrow ChunkedArray, or the number of a column of `Table.sparse`
 
 
 def tidy(text: str) -> str:
@@ -26,27 +27,38 @@ def name_key(name: str) -> str:
     return tidy(name).casefold()
 
 
-def text_column_keys(entry: DatasetEntry) -> set[str]:
-    """The columns that a reader must not turn into numbers, so that `01` stays `01`."""
-    names = [entry.target, entry.group, entry.time, entry.fold, *entry.categorical, *entry.drop]
-    return {name_key(name) for name in names if name is not None}
-
-
 @dataclass
 class Table:
     name: str
     columns: dict[str, Cells]
-    locate: Callable[[int], str]  # a data row as the user finds it, such as "data.csv, line 7"
+    lines: Sequence[int]  # where the user finds each row
+    line_word: str = "line"
+    sparse: Any = None  # a SciPy CSC array that holds the sparse columns
+    unlisted: int | None = None  # the column of zeros in `sparse`, where the format does not list such columns
     decimal: str | None = None  # None: nothing seen so far tells
     target: str | None = None  # the target that the format implies
     categorical: set[str] = field(default_factory=set)  # declared to be categories
     numeric: set[str] = field(default_factory=set)  # declared to be numbers
     ignored: list[str] = field(default_factory=list)  # declared not to be features
+    no_value: Collection[str] = NO_VALUE  # the format's spellings of an empty cell
     unlabelled: list[str] = field(default_factory=list)  # the format's words for no label
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
-        return len(next(iter(self.columns.values()), ()))
+        return len(self.lines)
+
+    def locate(self, row: int) -> str:
+        """A data row as the user finds it, such as "data.csv, line 7"."""
+        return f"{self.name}, {self.line_word} {self.lines[row]}"
+
+    def is_sparse(self, name: str) -> bool:
+        return isinstance(self.columns[name], int)
+
+    def cells(self, name: str) -> Any:
+        if self.is_sparse(name):
+            return pa.chunked_array([self.sparse[:, [self.columns[name]]].toarray().ravel()])
+        return self.columns[name]
 
     def find(self, name: str, key: str) -> str:
         """The column that the entry's `key` names. Letter case matters only where it tells columns apart."""
@@ -60,21 +72,34 @@ class Table:
             )
         return matches[0]
 
+    def match_columns(self, names: Collection[str], other: str) -> None:
+        """Keep only these columns, under the names that they have in the `other` file."""
+        by_key = {name_key(name): cells for name, cells in self.columns.items() if name not in names}
+        found = {name: self.columns.get(name, by_key.get(name_key(name), self.unlisted)) for name in names}
+        if lacking := [name for name, cells in found.items() if cells is None]:
+            raise UserError(
+                f"{self.name} lacks columns that {other} has: {quoted(lacking)}. Add them, or name them alike."
+            )
+        self.columns = found
 
-def unnamed(index: int) -> str:
-    return f"column {index + 1}"
+
+def _is_empty(cells: Cells) -> bool:
+    is_text = isinstance(cells, pa.ChunkedArray) and cells.type == pa.string()
+    return is_text and not pc.any(pc.match_substring_regex(cells, r"\S")).as_py()
 
 
 def name_columns(
-    names: Sequence[str], cells: Sequence[Cells], target: str | None, notes: list[str]
+    names: Iterable[str], cells: Iterable[Cells], target: str | None, notes: list[str]
 ) -> dict[str, Cells]:
-    """Give every column a name of its own."""
+    """Give every column a name of its own. What has neither a name nor values is no column."""
     columns: dict[str, Cells] = {}
     seen: Counter[str] = Counter()
-    for index, (given, column) in enumerate(zip(map(tidy, names), cells, strict=True)):
-        name = base = given or unnamed(index)
+    for number, (given, column) in enumerate(zip(map(tidy, names), cells, strict=True), 1):
+        if re.fullmatch(r"(Unnamed: \d+)?", given) and _is_empty(column):
+            continue
+        name = base = given or f"column {number}"
         if name == target and name in columns:
-            raise UserError(f"two columns are named {name!r}, so the target is unclear. Rename one.")
+            raise UserError(f"two columns are named {name!r}, so the target is unclear. Rename or remove one.")
         while name in columns:
             seen[base] += 1
             name = f"{base} ({seen[base] + 1})"
@@ -84,7 +109,7 @@ def name_columns(
     return columns
 
 
-def text_columns(rows: Iterable[list[str]], width: int) -> list[Cells]:
+def text_columns(rows: Iterable[Sequence[str | None]], width: int) -> list[Cells]:
     """Rows of equal length as columns. Only a batch at a time exists as Python strings."""
     remaining = iter(rows)
     chunks: list[list[Any]] = [[] for _ in range(width)]
@@ -94,43 +119,3 @@ def text_columns(rows: Iterable[list[str]], width: int) -> list[Cells]:
         for index, column in enumerate(chunks):
             column.append(by_column.slice(index * len(batch), len(batch)))
     return [pa.chunked_array(column, pa.string()) for column in chunks]
-
-
-def _joined(parts: list[Cells], decimal: str | None) -> Cells:
-    if len({part.type for part in parts}) > 1:
-        parts = [part if part.type == pa.string() else _as_text(part, decimal or ".") for part in parts]
-    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], parts[0].type)
-
-
-def _as_text(cells: Cells, decimal: str) -> Cells:
-    return pa.chunked_array([[text and text.replace(".", decimal) for text in cells.cast(pa.string()).to_pylist()]])
-
-
-def stack(tables: list[Table]) -> Table:
-    """The rows of several files, one after the other. Columns are matched by name."""
-    first = tables[0]
-    if len(tables) == 1:
-        return first
-    for table in tables[1:]:
-        if differing := sorted(first.columns.keys() ^ table.columns.keys()):
-            raise UserError(
-                f"{first.name} and {table.name} must have the same columns, but only one has {quoted(differing)}."
-            )
-    marks = {table.decimal for table in tables} - {None}
-    if len(marks) > 1:
-        raise UserError("some of the files have decimal points and others decimal commas. Save them all alike.")
-    decimal = next(iter(marks), None)
-    starts = [0, *accumulate(map(len, tables))]
-    locators = [table.locate for table in tables]
-
-    def locate(row: int) -> str:
-        index = bisect_right(starts, row) - 1
-        return locators[index](row - starts[index])
-
-    return replace(
-        first,
-        columns={name: _joined([table.columns[name] for table in tables], decimal) for name in first.columns},
-        locate=locate,
-        decimal=decimal,
-        notes=list(dict.fromkeys(note for table in tables for note in table.notes)),
-    )

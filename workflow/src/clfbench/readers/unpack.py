@@ -30,6 +30,13 @@ def first_bytes(path: Path) -> bytes:
         return file.read(512)
 
 
+def other_format(name: str, what: str) -> UserError:
+    return UserError(
+        f"{name} is {what}, which clfbench does not read. Save it as CSV, or name a Python function that reads it in "
+        "`loader`."
+    )
+
+
 def _choose_member(members: list[str], wanted: str | None, name: str) -> str:
     members = [member for member in members if not PurePosixPath(member).name.startswith(".")]
     if wanted is None:
@@ -67,6 +74,10 @@ def unpack(path: Path, name: str, member: str | None, scratch: Path) -> Path:
                 if "xl/workbook.xml" in sizes:
                     check_unpacked_size(sum(sizes.values()), packed, name)
                     break
+                if sizes and all(file.endswith(".npy") for file in sizes):
+                    raise other_format(name, "a NumPy or SciPy .npz file")
+                if "content.xml" in sizes:
+                    raise other_format(name, "an OpenDocument file")
                 chosen, member = _choose_member(list(sizes), member, name), None
                 if archive.getinfo(chosen).flag_bits & 1:
                     raise UserError(f"{name} is encrypted. Unpack it yourself and name the result in `path`.")

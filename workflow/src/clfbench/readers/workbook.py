@@ -4,14 +4,14 @@ import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import ParseError
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError, iterparse
 
 from clfbench.errors import UserError, quoted, suggest
-from clfbench.readers.header import SAMPLE_ROWS, Record, filled_width, find_header, fitted
-from clfbench.readers.limits import check_cells
+from clfbench.readers.header import Record, fill_table, filled_width
+from clfbench.readers.limits import check_size
 from clfbench.readers.numbers import decimal_mark
-from clfbench.readers.table import Table, name_columns, text_columns, tidy
+from clfbench.readers.table import Table, tidy
 from clfbench.study.datasets import DatasetEntry
 
 
@@ -28,55 +28,74 @@ def _records(sheet: Any) -> Iterator[Record]:
 
 
 def _choose_sheet(sheets: dict[str, Any], entry: DatasetEntry, name: str) -> str:
-    """The sheet that is named, or the only one with a table, or the only one with the target."""
+    """The sheet that is named, or the only visible one with a table, or the only visible one with the target."""
     if entry.sheet is not None:
         if entry.sheet not in sheets:
             raise UserError(
                 f"`sheet` names {entry.sheet!r}, but {name} has no such sheet. {suggest(entry.sheet, sheets)}"
             )
         return entry.sheet
-    heads = {title: [cells for _, cells in islice(_records(sheet), 50)] for title, sheet in sheets.items()}
-    tables = {title: rows for title, head in heads.items() if (rows := [row for row in head if len(row) > 1])}
-    with_target = [
-        title for title, rows in tables.items() if entry.target in {tidy(cell) for row in rows for cell in row}
-    ]
-    chosen = with_target or list(tables) or list(sheets)[:1]
+    visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
+    heads = {title: [cells for _, cells in islice(_records(sheets[title]), 50) if len(cells) > 1] for title in visible}
+    with_target = [title for title in visible if any(entry.target in list(map(tidy, row)) for row in heads[title])]
+    chosen = with_target or [title for title in visible if heads[title]] or visible[:1] or list(sheets)
     if len(chosen) != 1:
         raise UserError(f"{name} has several sheets: {quoted(chosen)}. Name one with `sheet`.")
     return chosen[0]
 
 
-def _read_records(path: Path, name: str, entry: DatasetEntry) -> tuple[list[Record], list[str]]:
-    import openpyxl
+def _merged_ranges(sheet: IO[bytes], name: str) -> Iterator[str]:
+    """Also refuses a formula without a value. openpyxl tells of neither unless it holds all sheets in memory."""
+    for _, element in iterparse(sheet):
+        tag = element.tag.rpartition("}")[2]
+        if tag == "mergeCell":
+            yield element.attrib["ref"]
+        elif tag == "row":
+            for cell in element.iterfind("{*}c[{*}f]"):
+                if not cell.findtext("{*}v") and cell.get("t") not in ("str", "inlineStr"):
+                    raise UserError(
+                        f"{name}, cell {cell.get('r')} holds a formula with no saved value. "
+                        "Open the workbook in a spreadsheet program and save it again."
+                    )
+            element.clear()
+
+
+def _read_sheet(path: Path, entry: DatasetEntry, table: Table) -> tuple[list[Record], list[str]]:
+    from openpyxl.reader.excel import ExcelReader
 
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # its warnings are about styles
         try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheets = {sheet.title: sheet for sheet in book.worksheets}
-            title = _choose_sheet(sheets, entry, name)
-            notes = [f"Of the sheets in {name}, {title!r} was read."] if len(sheets) > 1 else []
-            return list(_records(sheets[title])), notes
+            reader = ExcelReader(file, read_only=True, data_only=True)
+            reader.read()
+            sheets = {sheet.title: sheet for sheet in reader.wb.worksheets}
+            title = _choose_sheet(sheets, entry, table.name)
+            if len(sheets) > 1:
+                table.notes.append(f"Of the sheets in {table.name}, {title!r} was read.")
+            members = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+            merged = list(_merged_ranges(reader.archive.open(members[title]), table.name))
+            return list(_records(sheets[title])), merged
         except (KeyError, ParseError) as error:
-            raise UserError(f"{name} is not a sound workbook ({error}). Save it again.") from None
+            raise UserError(f"{table.name} is not a sound workbook ({error}). Save it again.") from None
 
 
 def read_workbook(path: Path, name: str, entry: DatasetEntry) -> Table:
-    records, notes = _read_records(path, name, entry)
-    end = max((len(record.cells) for record in records), default=0)
-    check_cells(len(records), end, name)
-    margin = next((i for i in range(end) if any("".join(record.cells[i : i + 1]) for record in records)), 0)
-    records = [Record(line, cells[margin:] + [""] * (end - len(cells))) for line, cells in records]
+    from openpyxl.utils import range_boundaries
 
-    header = find_header(records[:SAMPLE_ROWS], entry, name)
-    body, width = records[header.records_before_data :], len(header.names)
-    columns = text_columns((fitted(record, width, name) for record in body), width)
-    lines = [record.line for record in body]
+    table = Table(name, {}, [], "row")
+    records, merged = _read_sheet(path, entry, table)
+    end = max((len(record.cells) for record in records), default=0)
+    check_size(len(records), end, name, path.stat().st_size)
+    rows = {line: cells + [""] * (end - len(cells)) for line, cells in records}
+    for left, top, right, bottom in map(range_boundaries, merged):
+        if top in rows and left <= end:
+            for line in rows.keys() & range(top, min(bottom, records[-1].line) + 1):
+                rows[line][left - 1 : right] = [rows[top][left - 1]] * (min(right, end) - left + 1)
+    margin = 0
+    while margin < end and not any(cells[margin] for cells in rows.values()):
+        margin += 1
+    records = [Record(line, cells[margin:]) for line, cells in rows.items()]
+    body = fill_table(table, records, entry, "Give each column a name.")
     # Numbers stored as numbers were given a point above, whatever the sheet shows.
-    has_points = decimal_mark(cell for record in body[:SAMPLE_ROWS] for cell in record.cells) == "."
-    return Table(
-        name,
-        name_columns(header.names, columns, entry.target, header.notes),
-        lambda row: f"{name}, row {lines[row]}",
-        decimal="." if has_points else entry.decimal,
-        notes=notes + header.notes,
-    )
+    has_points = decimal_mark(cell for record in body for cell in record.cells) == "."
+    table.decimal = "." if has_points else entry.decimal
+    return table

@@ -1,13 +1,13 @@
 """The `datasets` entries of the study file."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
 from clfbench.study.entry import Entry
 
-SOURCES = ("builtin", "path", "url", "openml")
+SOURCES = ("builtin", "path", "url", "openml", "loader")
 WHITESPACE = "whitespace"
 
 # These keys change how predictions are scored or shown, never the predictions.
@@ -21,6 +21,12 @@ def without_credentials(url: str) -> str:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
+if TYPE_CHECKING:
+    TestFiles = Any
+else:
+    TestFiles = str | Annotated[dict[str, str], Field(min_length=1)] | None
+
+
 class DatasetEntry(Entry):
     builtin: Literal["wdbc", "iris", "wine", "digits"] | None = Field(
         None, description="A data set that ships with scikit-learn."
@@ -30,18 +36,31 @@ class DatasetEntry(Entry):
     sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$", description="The checksum of the downloaded file.")
     member: str | None = Field(None, description="The file to read inside a zip or tar archive.")
     openml: int | None = Field(None, gt=0, description="An OpenML data set id.")
+    loader: str | None = Field(
+        None, description="A function, as `module.name`, that returns `(X, y)` or a DataFrame with the `target`."
+    )
 
     target: str | None = Field(None, description="The column that holds the class.")
     columns: list[str] | None = Field(None, description="Column names, for a file without a header.")
     drop: list[str] = Field([], description="Columns that are not features.")
     keep: list[str] = Field([], description="Columns to use although they look like identifiers.")
     categorical: list[str] = Field([], description="Columns to read as categories although they hold numbers.")
+    text: list[str] = Field([], description="Columns of free text, whose words become features.")
+    id: str | None = Field(None, description="A column that names the rows. It is never a feature.")
+    subgroups: list[str] = Field([], description="Columns by whose values the results are broken down.")
     missing: list[str] = Field([], description="Further spellings of a missing feature value, such as `-999`.")
     unlabelled: list[str] = Field([], description="Values of the target that mean no label.")
     separator: str | None = Field(None, description="One character, `tab` or `whitespace`. Found from the file.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark. Found from the file.")
     encoding: str = Field("utf-8", description="The text encoding, such as `cp1252` or `utf-16`.")
     sheet: str | None = Field(None, description="The sheet of a workbook that has several.")
+    header: bool | None = Field(None, description="Whether the table's first row holds names. Found from the file.")
+    row_names: bool | None = Field(
+        None, description="Where the header is one field short: whether the first column holds row names, as R's do."
+    )
+    skip: list[Annotated[int, Field(ge=1)]] | None = Field(
+        None, description="The numbers of the lines that are not data, such as units under the header, from 1."
+    )
 
     group: str | None = Field(None, description="A column whose rows stay on one side of every split.")
     duplicates: Literal["auto", "together", "independent"] = Field(
@@ -49,12 +68,16 @@ class DatasetEntry(Entry):
     )
     time: str | None = Field(None, description="The column that orders rows for `time_series`. Default: file order.")
     fold: str | None = Field(None, description="The column that names each row's fold, for `predefined`.")
-    test: str | None = Field(
-        None, description="A test file, for `predefined`. With globs in `path` and `test`: KEEL's partitions."
+    test: TestFiles = Field(
+        None,
+        description="A test file for `predefined`, or several as `{name: file}`. With globs in `path` and `test`: "
+        "KEEL's partitions.",
     )
 
     label: str | None = Field(None, description="The name shown in tables and figures.")
-    positive: str | None = Field(None, description="The positive one of two classes. Default: the rarer.")
+    positive: str | None = Field(
+        None, description="The positive one of two classes. Default: 1 against 0 or −1, true, yes, or else the rarer."
+    )
     order: list[str] | None = Field(None, description="The classes from lowest to highest, for `weighted_kappa`.")
     weights: Literal["linear", "quadratic"] = Field("linear", description="How distance in `order` is weighted.")
     costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] | None = Field(
@@ -64,6 +87,13 @@ class DatasetEntry(Entry):
         None, gt=0, lt=1, description="The share of positives where the classifier will be used."
     )
     recall_target: float = Field(0.95, gt=0, lt=1, description="The recall at which specificity is reported.")
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The local files or globs that the entry names, by their keys: `path`, and `test` or each `test.NAME`."""
+        tests = {f"test.{name}": file for name, file in self.test.items()} if isinstance(self.test, dict) else {}
+        named = {"path": self.path} | (tests or {"test": self.test})
+        return {key: file for key, file in named.items() if isinstance(file, str)}
 
     @field_validator("encoding")
     @classmethod
@@ -93,6 +123,8 @@ class DatasetEntry(Entry):
             raise ValueError(
                 "`url` needs `sha256`, so that every run reads the same bytes. `sha256sum FILE` prints it."
             )
+        if both := sorted(set(self.text) & set(self.categorical)):
+            raise ValueError(f"{both[0]!r} is under both `text` and `categorical`. Remove it from one.")
         if self.fold and self.test:
             raise ValueError("give `fold` or `test`, not both.")
         if self.test and not self.path:

@@ -101,6 +101,9 @@ class Study(Entry):
         for name in self.validation:
             if name.endswith(TRANSDUCTIVE):
                 raise ValueError(f"validation: the ending {TRANSDUCTIVE} of {name!r} is reserved. Rename it.")
+        for name, dataset in self.datasets.items():
+            if isinstance(dataset.test, dict):
+                raise ValueError(f"datasets.{name}: no validation uses named test files yet. Give `test` one file.")
         if all(method.method != "predefined" for method in self.validation.values()):
             for name, dataset in self.datasets.items():
                 if dataset.test or dataset.fold:

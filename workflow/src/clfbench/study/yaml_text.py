@@ -14,9 +14,9 @@ DEEPEST = 40
 TEXT_KEYS = {
     *("title", "label", "baseline", "path", "member", "sha256", "sheet", "test", "predictions", "experiment"),
     *("target", "columns", "drop", "keep", "categorical", "missing", "unlabelled", "group", "time", "fold"),
-    *("positive", "order"),
+    *("positive", "order", "text", "id", "subgroups"),
 }
-NAME_LISTS = {"columns", "drop", "keep", "categorical", "missing", "unlabelled", "order"}
+NAME_LISTS = {"columns", "drop", "keep", "categorical", "missing", "unlabelled", "order", "text", "subgroups"}
 ESTIMATOR_KEYS = {"params", "tune"}  # below these, keys mean whatever the estimator says
 # Estimator params whose keys are classes.
 CLASS_PARAMS = ("class_weight", "sampling_strategy")

@@ -8,7 +8,9 @@ import numpy as np
 
 from clfbench.arrays import Array
 from clfbench.errors import UserError, quoted
-from clfbench.readers.columns import first_row, read_feature, read_words
+from clfbench.files import spreadsheet_text
+from clfbench.readers.columns import read_feature, read_words
+from clfbench.readers.numbers import parse_number
 from clfbench.readers.read import read_table
 from clfbench.readers.table import Table
 from clfbench.splitting.splits import Splits
@@ -16,6 +18,7 @@ from clfbench.study.datasets import DatasetEntry
 from clfbench.training.predictions import Cell, Fits, Predictions, ScoreKind
 
 SPLIT_COLUMNS = ("split", "row", "role", "truth")
+_NAMES = (*SPLIT_COLUMNS, "predicted")
 
 
 def split_rows(splits: Splits) -> Iterator[tuple[int, int, str, str]]:
@@ -31,37 +34,42 @@ def read_predictions(path: Path, splits: Splits, fingerprint: str = "") -> Cell:
     if not path.is_file():
         raise UserError(f"there is no file {path}. `clfbench splits` exports the splits to make it on.")
     with TemporaryDirectory() as scratch:
-        entry = DatasetEntry(path=str(path), target="predicted", categorical=["truth"])
-        table = read_table(path, str(path), entry, Path(scratch))
-        if lacking := [name for name in ("split", "row", "predicted") if name not in table.columns]:
-            raise UserError(f"{path} needs the columns {quoted(lacking)}; it has {quoted(table.columns)}.")
-        split, row = _whole_numbers(table, "split"), _whole_numbers(table, "row")
-        order = _match_rows(table, split, row, splits)
-        if "truth" in table.columns:
-            truth = _classes(table, "truth", splits.classes)
-            for index in np.flatnonzero(truth != splits.labels[row])[:1].tolist():
-                raise UserError(
-                    f"{table.locate(index)}: the truth of row {row[index]} is "
-                    f"{splits.classes[splits.labels[row[index]]]!r}, not {splits.classes[truth[index]]!r}. "
-                    "Were these predictions made on other data, or with rows counted from 1?"
-                )
-        scores, kind = _scores(table, splits.classes)
-        predictions = Predictions(split, row, _classes(table, "predicted", splits.classes), scores).take(order)
+        table = read_table(path, str(path), DatasetEntry(path=str(path), target="predicted"), Path(scratch))
+    table.no_value = {""}  # `?` can be a class
+    table.columns = {name.lower() if name.lower() in _NAMES else name: it for name, it in table.columns.items()}
+    if lacking := [name for name in ("split", "row", "predicted") if name not in table.columns]:
+        raise UserError(f"{path} needs the columns {quoted(lacking)}; it has {quoted(table.columns)}.")
+    split, row = _whole_numbers(table, "split"), _whole_numbers(table, "row")
+    order = _match_rows(table, split, row, splits)
+    if "truth" in table.columns:
+        truth = _classes(table, "truth", splits.classes)
+        if (index := _first(truth != splits.labels[row])) is not None:
+            raise UserError(
+                f"{table.locate(index)}: the truth of row {row[index]} is "
+                f"{splits.classes[splits.labels[row[index]]]!r}, not {splits.classes[truth[index]]!r}. "
+                "Were these predictions made on other data, or with rows counted from 1?"
+            )
+    scores, kind = _scores(table, splits.classes)
+    predictions = Predictions(split, row, _classes(table, "predicted", splits.classes), scores).take(order)
     return Cell(predictions, Predictions.join([]), Fits(kind, fingerprint=fingerprint))
+
+
+def _first(is_wrong: Array) -> int | None:
+    return int(is_wrong.argmax()) if is_wrong.any() else None
 
 
 def _numbers(table: Table, name: str) -> Array:
     column = read_feature(table, name)
-    if column.kind != "numeric":
+    if column.kind not in ("numeric", "percent"):
         raise UserError(f"{table.name}: the column {name!r} must hold numbers.")
-    for index in np.flatnonzero(np.isnan(column.values))[:1].tolist():
+    if (index := _first(np.isnan(column.values))) is not None:
         raise UserError(f"{table.locate(index)}: {name!r} is empty.")
     return column.values
 
 
 def _whole_numbers(table: Table, name: str) -> Array:
     values = _numbers(table, name)
-    for index in np.flatnonzero((values != values.round()) | (values < 0) | (values >= 2**31))[:1].tolist():
+    if (index := _first((values != values.round()) | (values < 0) | (values >= 2**31))) is not None:
         raise UserError(f"{table.locate(index)}: {name!r} must be a whole number from 0, not {values[index]:g}.")
     return values.astype(np.int64)
 
@@ -71,36 +79,52 @@ def _match_rows(table: Table, split: Array, row: Array, splits: Splits) -> Array
     expected = np.concatenate([number << 32 | each.test.astype(np.int64) for number, each in enumerate(splits.splits)])
     found = split << 32 | row
     advice = "Splits and rows count from 0, and change with the seed. `clfbench splits` exports the current ones."
-    for index in np.flatnonzero(~np.isin(found, expected))[:1].tolist():
+    if (index := _first(~np.isin(found, expected))) is not None:
         raise UserError(f"{table.locate(index)}: row {row[index]} is not a test row of split {split[index]}. {advice}")
     order = np.argsort(found, kind="stable")
-    for index in np.sort(order[1:][np.diff(found[order]) == 0])[:1].tolist():
+    if len(repeats := order[1:][np.diff(found[order]) == 0]):
+        index = int(repeats.min())
         raise UserError(f"{table.locate(index)}: row {row[index]} of split {split[index]} appears twice.")
-    for key in np.setdiff1d(expected, found)[:1].tolist():
-        raise UserError(f"{table.name} has no prediction for row {key % 2**32} of split {key >> 32}. {advice}")
+    if len(absent := np.setdiff1d(expected, found)):
+        number, absent_row = divmod(int(absent[0]), 2**32)
+        raise UserError(f"{table.name} has no prediction for row {absent_row} of split {number}. {advice}")
     return order
+
+
+def _class_of(text: str, classes: list[str]) -> int | None:
+    """The class as it is, as `clfbench splits` wrote it, or as pandas or R rewrite it: `+1` as 1.0, `true` as TRUE."""
+    number = parse_number(text)
+    matches = (
+        [code for code, name in enumerate(classes) if name == text]
+        or [code for code, name in enumerate(classes) if spreadsheet_text(name) == text]
+        or [code for code, name in enumerate(classes) if name.lower() == text.lower() or parse_number(name) == number]
+    )
+    return matches[0] if len(matches) == 1 else None
 
 
 def _classes(table: Table, name: str, classes: list[str]) -> Array:
     words = read_words(table, name)
-    for index in np.flatnonzero(words.codes < 0)[:1].tolist():
-        raise UserError(f"{table.locate(index)}: {name!r} is empty.")
-    if unknown := [(first_row(words, value), value) for value in words.values if value not in classes]:
-        index, value = min(unknown)
-        raise UserError(f"{table.locate(index)}: {name!r} is {value!r}, but the classes are {quoted(classes)}.")
-    return np.asarray(np.array([classes.index(value) for value in words.values], np.int32)[words.codes])
+    codes = words.spread([np.nan if (code := _class_of(value, classes)) is None else code for value in words.values])
+    if (index := _first(np.isnan(codes))) is not None:
+        found = "empty" if words.codes[index] < 0 else repr(words.values[words.codes[index]])
+        raise UserError(f"{table.locate(index)}: {name!r} is {found}, but the classes are {quoted(classes)}.")
+    return codes.astype(np.int32)
 
 
 def _scores(table: Table, classes: list[str]) -> tuple[Array | None, ScoreKind]:
     """They are probabilities if they lie between 0 and 1 and sum to 1. Of two classes, one column is enough."""
-    wanted = [f"score_{name}" for name in classes]
-    given = {name: _numbers(table, name) for name in table.columns if name.startswith("score")}
-    if not given:
+    names = [name for name in table.columns if name.lower().startswith("score")]
+    if not names:
         return None, "labels"
-    if given.keys() - wanted or (len(given) < len(wanted) and len(wanted) > 2):
-        raise UserError(f"{table.name} has the columns {quoted(given)}, but scores must be named {quoted(wanted)}.")
+    given = {_class_of(name[len("score_") :], classes): _numbers(table, name) for name in names}
+    if None in given or len(given) < len(names) or (len(given) < len(classes) and len(classes) > 2):
+        wanted = [f"score_{name}" for name in classes]
+        raise UserError(f"{table.name} has the columns {quoted(names)}, but scores must be named {quoted(wanted)}.")
     are_shares = all(((values >= 0) & (values <= 1)).all() for values in given.values())
-    first = next(iter(given.values()))
-    scores = np.column_stack([given.get(name, 1 - first if are_shares else -first) for name in wanted])
+    if len(given) == 1:
+        (only,) = given.values()
+        other = 1 - only if are_shares else -only
+        given = {0: other, 1: other, **given}
+    scores = np.column_stack([given[code] for code in range(len(classes))])
     is_whole = np.allclose(scores.sum(axis=1), 1, rtol=0, atol=0.005 * len(classes))  # rounded to two decimals
     return scores, "probabilities" if are_shares and is_whole else "scores"

@@ -1,0 +1,108 @@
+"""Columns that are no use as features as they stand: identifiers, free text, and those that never vary."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from clfbench.data.features import Features
+from clfbench.errors import UserError, quoted
+from clfbench.readers.columns import Feature
+
+_ID_WORDS = r"id|uuid|guid|identifier|mrn"
+_ID_NAME = re.compile(rf"(?i:(^|[\W_])({_ID_WORDS})$|^id[\W_]|^(patient|subject|sample|row|user)id$)|[a-z](Id|ID)$")
+_INDEX_NAME = re.compile(r"unnamed: ?\d+|column 1|\.\.\.1|index|level_0|row[ _.]?(number|names?)?", re.I)
+_UNIT_NAME = re.compile(r"(patient|subject|participant|speaker|person)([\W_]?(no|nr|number|code))?", re.I)
+_ENOUGH_ROWS = 20  # fewer can all differ, or count up, by chance
+_MOST_COLUMN_NOTES = 10
+
+
+def _distinct_codes(feature: Feature) -> int:
+    """0 for a column of measurements."""
+    if feature.kind == "text":
+        return len(feature.levels)
+    values = feature.values[~np.isnan(feature.values)]
+    return len(np.unique(values)) if np.all(values == np.round(values)) else 0
+
+
+def is_free_text(feature: Feature) -> bool:
+    """Whether it holds sentences, of which nearly every row would be a category of its own."""
+    if feature.kind != "text" or len(feature.levels) <= max(_ENOUGH_ROWS, np.sum(~np.isnan(feature.values)) / 2):
+        return False
+    sample = feature.levels[:: max(1, len(feature.levels) // 200)]
+    return 2 * sum(len(text.split()) >= 3 for text in sample) > len(sample)
+
+
+def identifier_reason(name: str, feature: Feature) -> str | None:
+    """Why the column is plainly an identifier or a saved row index, as a clause. None if it is not."""
+    values, rows = feature.values, len(feature.values)
+    if feature.kind == "text":
+        if rows >= _ENOUGH_ROWS and len(feature.levels) > 0.9 * rows:
+            return f"it has {len(feature.levels):,} different texts in {rows:,} rows"
+    elif (
+        rows >= _ENOUGH_ROWS and values[0] % 1 == 0 and np.ptp(values) == rows - 1 and _distinct_codes(feature) == rows
+    ):
+        return "it numbers the rows"
+    if _INDEX_NAME.fullmatch(name) and _distinct_codes(feature) == rows:
+        return "it is a saved row index"
+    if _ID_NAME.search(name) and (distinct := _distinct_codes(feature)) > max(2, rows / 2):
+        return f"it is named like one and has {distinct:,} different values in {rows:,} rows"
+    return None
+
+
+def is_repeating_id(name: str, feature: Feature) -> bool:
+    """Whether the column seems to name the patients, or other units, that several rows share."""
+    if not (_ID_NAME.search(name) or _UNIT_NAME.fullmatch(name)) or np.isnan(feature.values).any():
+        return False
+    return 5 <= _distinct_codes(feature) < len(feature.values)
+
+
+def is_long_serial(feature: Feature) -> bool:
+    """Large whole numbers that rarely repeat. Incomes look the same, so this is only a hint."""
+    rows = len(feature.values)
+    return rows >= _ENOUGH_ROWS and feature.values.min() >= 1000 and _distinct_codes(feature) > 0.9 * rows
+
+
+def _check_column(name: str, feature: Feature) -> None:
+    if is_free_text(feature):
+        raise UserError(
+            f"column {name!r} holds free text. List it under `text` to learn from its words, under `drop` to leave it "
+            "out, or under `keep` if each text is a category."
+        )
+    if reason := identifier_reason(name, feature):
+        raise UserError(
+            f"column {name!r} looks like an identifier: {reason}. A classifier could learn the order of the rows from "
+            "it. List it under `drop`, under `keep` if it is a real feature, or under `text` if it is free text. "
+            "If rows share it, name it in `group`."
+        )
+
+
+def check_features(features: Features, kept: set[str], source: str) -> list[str]:
+    """Refuse identifiers and undeclared free text, and return the notes on the columns."""
+    matrix, names = features.matrix, list(features.kinds)
+    judged = np.arange(len(names))
+    if not isinstance(matrix, np.ndarray):  # a column that is mostly zero names no rows
+        judged = np.flatnonzero(2 * np.bincount(matrix.indices) > matrix.shape[0])
+        features = replace(features, matrix=matrix.tocsc())
+    empty, constant, ids = [], [], []
+    for index in judged.tolist():
+        feature = features.column(index, name := names[index])
+        if name not in kept and feature.kind != "free_text":
+            _check_column(name, feature)
+            if is_repeating_id(name, feature):
+                ids.append(name)
+        if np.isnan(feature.values).all():
+            empty.append(name)
+        elif (feature.values == feature.values[0]).all():
+            constant.append(name)
+    if len(empty) == len(names):
+        raise UserError(f"no feature with values is left in {source}. Check `drop` and `separator`.")
+    notes = features.notes[:_MOST_COLUMN_NOTES]
+    if further := len(features.notes) - len(notes):
+        notes.append(f"Notes like these apply to {further:,} more columns.")
+    sentences = {
+        "Features without any value: {}.": empty,
+        "Features with the same value in every row: {}.": constant,
+        "Used as features, but named like identifiers: {}. If rows that share one belong together, set `group`.": ids,
+    }
+    return notes + [sentence.format(quoted(columns, 5)) for sentence, columns in sentences.items() if columns]

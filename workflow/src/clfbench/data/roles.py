@@ -1,0 +1,85 @@
+"""What each column is for, and the columns that describe rows to the study: `group`, `fold`, `time` and others."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from clfbench.arrays import Array
+from clfbench.errors import UserError, quoted
+from clfbench.formatting import counted
+from clfbench.readers.columns import Words
+from clfbench.readers.limits import MAX_SUBGROUPS
+from clfbench.readers.numbers import parse_number
+from clfbench.readers.sources import Source
+from clfbench.readers.table import Table
+from clfbench.study.datasets import DatasetEntry
+from clfbench.study.patterns import natural_key
+
+
+class Roles(NamedTuple):
+    columns: dict[str, str]  # by the entry's key: `target`, and any of `group`, `time`, `fold` and `id`
+    subgroups: list[str]
+    features: list[str]
+
+
+def find_roles(table: Table, entry: DatasetEntry) -> Roles:
+    if (target := entry.target or table.target) is None:
+        raise UserError(f"set `target` to the column that holds the class. {table.name} has {quoted(table.columns)}.")
+    target = table.find(target, "target")
+    given = {"group": entry.group, "time": entry.time, "fold": entry.fold, "id": entry.id}
+    roles = {key: table.find(name, key) for key, name in given.items() if name is not None}
+    lists = {key: [table.find(name, key) for name in getattr(entry, key)] for key in ("drop", "subgroups", "text")}
+    for key, name in roles.items():
+        if name == target:
+            raise UserError(f"`{key}` and `target` both name {target!r}. They must be different columns.")
+    for key, names in lists.items():
+        if target in names:
+            raise UserError(f"the target {target!r} is also under `{key}`. Remove it there.")
+    excluded = {target, *roles.values(), *lists["drop"]}
+    spoken_for = {*excluded, *lists["text"], *(table.find(name, "keep") for name in entry.keep)}
+    ignored = [name for name in table.ignored if name not in spoken_for]
+    if entry.target is None and not entry.builtin and not entry.loader:
+        table.notes.append(f"No `target` is set, so the source's default, {target!r}, was used.")
+    if lists["drop"]:
+        table.notes.append(f"Left out by `drop`: {quoted(lists['drop'])}.")
+    if ignored:
+        table.notes.append(f"Left out because the source says they are not features: {quoted(ignored)}.")
+    excluded.update(ignored)
+    return Roles(roles | {"target": target}, lists["subgroups"], [it for it in table.columns if it not in excluded])
+
+
+def read_complete(source: Source, name: str, key: str) -> Words:
+    words = source.words(name)
+    if (empty := words.codes < 0).any():
+        raise UserError(
+            f"{source.locate(int(empty.argmax()))}: the `{key}` column {name!r} is empty "
+            f"({counted(int(empty.sum()), 'such row')}). Every row needs a value there."
+        )
+    return words
+
+
+def read_times(source: Source, name: str) -> Array:
+    """Dense ranks of numbers or ISO 8601 dates. Other dates are refused, since 01/02/2024 has two readings."""
+    words = read_complete(source, name, "time")
+    moments = np.array([parse_number(value, source.train[0].decimal or ".") for value in words.values])
+    if np.isnan(moments).mean() > 0.5:
+        moments = pd.to_datetime(words.values, format="ISO8601", utc=True, errors="coerce").tz_localize(None).to_numpy()
+    if (unread := np.isnan(moments)).any():
+        value = words.values[unread.argmax()]
+        raise UserError(
+            f"{source.locate(words.first_row(value))}: cannot order {value[:60]!r} in the `time` column {name!r}. "
+            "Use either numbers or dates such as 2024-03-31 or 2024-03-31 14:30."
+        )
+    ranks: Array = np.unique(moments, return_inverse=True)[1][words.codes]
+    return ranks
+
+
+def read_subgroups(source: Source, name: str, missing: list[str]) -> pd.Categorical:
+    words = source.words(name, missing)
+    if len(words.values) > MAX_SUBGROUPS:
+        raise UserError(
+            f"the column {name!r} under `subgroups` has {len(words.values):,} different values, and the limit is "
+            f"{MAX_SUBGROUPS}. Cut it into a few bands."
+        )
+    return pd.Categorical.from_codes(*words.recoded(sorted(words.values, key=natural_key)))

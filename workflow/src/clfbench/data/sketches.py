@@ -1,0 +1,36 @@
+"""Short lists of hashes that tell whether two data sets hold the same rows, and that hold no feature values."""
+
+import numpy as np
+import pandas as pd
+
+from clfbench.arrays import Array
+
+SKETCH_SIZE = 128
+RARE = 100  # a row counts if it would turn up by chance in fewer than one of this many data sets like its own
+FIRST_ROWS = 500
+
+
+def _smallest(hashes: Array) -> list[int]:
+    """Any two lists keep the same hashes of what they share, so their overlap estimates that of the whole sets."""
+    return [int(value) for value in np.unique(hashes >> np.uint64(16))[:SKETCH_SIZE]]
+
+
+def row_sketch(features: Array, columns: list[str], levels: dict[str, list[str]]) -> list[int]:
+    """The same for shuffled copies, and overlapping for subsets. Names and the order of columns do not matter."""
+    hashes, surprise = np.zeros(len(features), np.uint64), np.zeros(len(features))
+    for name, column in zip(columns, features.T, strict=True):
+        codes, values = pd.factorize(column + 0.0, use_na_sentinel=False)
+        surprise -= np.log(np.bincount(codes) / len(codes))[codes]
+        if name in levels:
+            values = np.array(["" if np.isnan(code) else levels[name][int(code)] for code in values], object)
+        hashes += pd.util.hash_array(values)[codes]
+    return _smallest(hashes[surprise > np.log(RARE * len(features))])
+
+
+def column_sketch(features: Array) -> list[int]:
+    """Overlapping for copies that lack some columns or rescale them: it hashes how each column orders the rows."""
+    ranks = pd.DataFrame(features[:FIRST_ROWS]).rank(method="dense").fillna(0).to_numpy()
+    steps = np.diff(ranks, axis=0)
+    # Unrelated data sets can agree on a column that counts up, or that hardly varies.
+    is_telling = np.minimum((steps > 0).sum(axis=0), (steps < 0).sum(axis=0)) > 0.05 * len(ranks)
+    return _smallest(pd.util.hash_array(np.array([column.tobytes() for column in ranks.T[is_telling]], object)))

@@ -1,0 +1,45 @@
+"""The svmlight (LIBSVM) format: on each line a label, and `index:value` for each feature that is not zero."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from clfbench.errors import UserError
+from clfbench.readers.delimited import text_lines
+from clfbench.readers.limits import check_width
+from clfbench.readers.table import Table
+from clfbench.study.datasets import DatasetEntry
+
+_LINE = re.compile(r"[-+.,\deE]+(\s+(qid|\d+):[^\s:]+)*+")
+
+
+def _content(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    lines = enumerate((line.partition("#")[0].strip() for line in text_lines(path, encoding)), 1)
+    return ((number, line) for number, line in lines if line)
+
+
+def is_svmlight(path: Path, entry: DatasetEntry) -> bool:
+    lines = [line for _, line in islice(_content(path, entry.encoding), 5)]
+    return not entry.separator and all(map(_LINE.fullmatch, lines)) and any(":" in line for line in lines)
+
+
+def read_svmlight(path: Path, name: str, entry: DatasetEntry) -> Table:
+    from sklearn.datasets import load_svmlight_file
+
+    try:
+        with path.open("rb") as file:
+            matrix = load_svmlight_file(file, zero_based=True)[0]  # so that a column's name is its index in any file
+    except (ValueError, OverflowError) as error:
+        raise UserError(
+            f"{name} is not sound svmlight ({error}). Each line needs one label, and indices that rise."
+        ) from None
+    rows, width = matrix.shape
+    check_width(width, name)
+    matrix.resize(rows, width + 1)  # for the columns that only another file lists
+    lines, labels = zip(*((n, line.split(maxsplit=1)[0]) for n, line in _content(path, entry.encoding)), strict=True)
+    first = 0 if 0 in matrix.indices else 1
+    columns = {f"x{index}": index for index in range(first, width)} | {"class": pa.chunked_array([labels])}
+    return Table(name, columns, lines, sparse=matrix.tocsc(), unlisted=width, target="class")
