@@ -1,7 +1,7 @@
 """The `audit` entry of the study file."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -30,6 +30,19 @@ DEFAULT_METHODS: Any = {
 }
 
 
+AUDIT = ".audit"  # ends the names under which the audit's splits and cells are stored
+TRUE_VALUE = f"true value{AUDIT}"
+
+
+class Audited(Method):
+    """One of the audit's methods, applied to each of its samples."""
+
+    method: Literal["audit"] = "audit"
+    rows: int | None
+    samples: int
+    of: Validation | None  # None: train on the whole sample and test on the remaining rows, for the true value
+
+
 class AuditEntry(Entry):
     rows: int | None = Field(
         None,
@@ -46,6 +59,14 @@ class AuditEntry(Entry):
     classifiers: list[str] | None = Field(
         None, min_length=1, description="The classifiers to train. Default: all that have a `class`."
     )
+
+    def validations(self) -> dict[str, Audited]:
+        """What the audit adds to the study's own validations, by the names that they are stored under."""
+        methods = {name + AUDIT: method.model_copy(update={"label": None}) for name, method in self.methods.items()}
+        return {
+            name: Audited(rows=self.rows, samples=self.samples, of=method)
+            for name, method in {TRUE_VALUE: None, **methods}.items()
+        }
 
     def chosen(self, classifiers: Mapping[str, ClassifierEntry]) -> list[str]:
         """In the study's order."""

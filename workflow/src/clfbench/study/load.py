@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from clfbench.errors import UserError, suggest
 from clfbench.study.datasets import DatasetEntry
+from clfbench.study.location import study_folder
 from clfbench.study.patterns import is_pattern, matching_files, where_to_look
 from clfbench.study.schema import Study
 from clfbench.study.validation import AnyMethod
@@ -36,7 +37,7 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
             )
         content |= overrides or {}
         study = Study.model_validate(content)
-        return Study.model_validate(content | {"datasets": _expand_globs(study.datasets, path.parent)})
+        return Study.model_validate(content | {"datasets": _expand_globs(study, study_folder(path))})
     except ValidationError as error:
         explained = list(dict.fromkeys(map(_explain, error.errors())))
         raise UserError("\n".join(f"{path}: {text}" for text in explained[:MOST_ERRORS])) from None
@@ -46,12 +47,16 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         raise UserError(f"{path}: {error}") from None
 
 
-def _expand_globs(datasets: Mapping[str, DatasetEntry], folder: Path) -> dict[str, DatasetEntry]:
+def _expand_globs(study: Study, folder: Path) -> dict[str, DatasetEntry]:
     expanded: dict[str, DatasetEntry] = {}
-    for name, entry in datasets.items():
+    for name, entry in study.datasets.items():
         found = [(name, entry)]
         if entry.path and not entry.test and is_pattern(entry.path, folder):
-            files = [file for file in matching_files(entry.path, folder) if not file.is_relative_to(folder / "results")]
+            files = [
+                file
+                for file in matching_files(entry.path, folder)
+                if not file.is_relative_to(folder / study.results_folder)
+            ]
             if not files:
                 raise UserError(
                     f"datasets.{name}: no file matches {entry.path!r}. Paths are relative to the study file."

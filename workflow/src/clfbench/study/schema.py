@@ -1,24 +1,33 @@
 """The study: data sets × validation methods × classifiers."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Self
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from clfbench.errors import suggest
 from clfbench.files import file_name
-from clfbench.study.audit import AuditEntry
+from clfbench.study.audit import AUDIT, AuditEntry
 from clfbench.study.classifiers import ClassifierEntry, Search
 from clfbench.study.datasets import DatasetEntry, without_credentials
 from clfbench.study.entry import Entry
 from clfbench.study.measures import MeasureEntry
 from clfbench.study.report import ReportEntry
-from clfbench.study.validation import Validation, default_validation
+from clfbench.study.validation import Method, Validation, default_validation
 
 NOT_GIVEN: Any = None  # the default of a key whose value then depends on other keys
 LONGEST_FILE_NAME = 150
 ACROSS = "across_datasets"  # stands in for a data set's name in the paths of figures
 TRANSDUCTIVE = ".transductive"  # added to a validation's name for the scores on its hidden rows
+
+
+class CellName(NamedTuple):
+    """One classifier on one data set under one validation."""
+
+    dataset: str
+    validation: str
+    classifier: str
 
 
 class MlflowEntry(Entry):
@@ -58,12 +67,58 @@ class Study(Entry):
     )
     report: ReportEntry = Field(default_factory=ReportEntry, description="How figures look.")
     mlflow: MlflowEntry | None = Field(None, description="Log each run to MLflow. `{}` takes the defaults.")
+    output: str = Field(
+        "results",
+        pattern="^[^{}]+$",
+        description="The folder for the results. Each study file in a folder needs its own; they share their fits.",
+    )
     train: bool = Field(True, description="`false` reports on the stored predictions, and needs no data or estimators.")
 
     @property
     def compared(self) -> list[str]:
         """The data sets and, where there are several, the stand-in for all of them."""
-        return [*self.datasets, *[ACROSS] * (len(self.datasets) > 1)]
+        return [*self.datasets, ACROSS] if len(self.datasets) > 1 else list(self.datasets)
+
+    @property
+    def results_folder(self) -> Path:
+        """Relative to the study's folder, unless `output` is absolute."""
+        return Path(self.output).expanduser()
+
+    def validations_of(self, dataset: str) -> list[str]:
+        """Those under which the data set's classifiers are scored and compared."""
+        return list(self.validation)
+
+    def methods_of(self, dataset: str) -> dict[str, Method]:
+        """Every way in which the data set is split, by the name that its splits and cells are stored under."""
+        own = {name: self.validation[name] for name in self.validations_of(dataset)}
+        return {**own, **(self.audit.validations() if self.audit else {})}
+
+    def classifiers_under(self, validation: str) -> list[str]:
+        if self.audit and validation.endswith(AUDIT):
+            return self.audit.chosen(self.classifiers)
+        return list(self.classifiers)
+
+    def cells(self) -> list[CellName]:
+        """All that are trained, the audit's among them."""
+        return [
+            CellName(dataset, validation, classifier)
+            for dataset in self.datasets
+            for validation in self.methods_of(dataset)
+            for classifier in self.classifiers_under(validation)
+        ]
+
+    def pairs(self) -> list[dict[str, str]]:
+        """Each data set with each of its validations, as keywords for a path."""
+        return [{"dataset": name, "validation": each} for name in self.datasets for each in self.validations_of(name)]
+
+    def outside_predictions(self) -> dict[str, str]:
+        """The files of predictions made elsewhere, each with the pattern that names it."""
+        return {
+            str(entry.predictions_file(**pair)): entry.predictions
+            for entry in self.classifiers.values()
+            if entry.predictions
+            for pair in self.pairs()
+        }
 
     @property
     def audited(self) -> list[str]:
@@ -76,7 +131,7 @@ class Study(Entry):
 
     def publishable(self) -> dict[str, Any]:
         """The study with its defaults filled in, and no credentials. It reads back as a study."""
-        content = self.model_dump(mode="python")
+        content = self.model_dump(mode="python", exclude={"output"})
         for entry, key in [*((dataset, "url") for dataset in content["datasets"].values()), (content["mlflow"], "uri")]:
             if entry and entry[key] and not entry[key].startswith(("sqlite:", "file:")):
                 entry[key] = without_credentials(entry[key])
@@ -99,8 +154,8 @@ class Study(Entry):
         if ACROSS in map(str.casefold, self.datasets):
             raise ValueError(f"datasets: the name {ACROSS} is reserved. Rename it.")
         for name in self.validation:
-            if name.endswith(TRANSDUCTIVE):
-                raise ValueError(f"validation: the ending {TRANSDUCTIVE} of {name!r} is reserved. Rename it.")
+            if name.endswith((TRANSDUCTIVE, AUDIT)):
+                raise ValueError(f"validation: the endings {TRANSDUCTIVE} and {AUDIT} are reserved. Rename {name!r}.")
         for name, dataset in self.datasets.items():
             if isinstance(dataset.test, dict):
                 raise ValueError(f"datasets.{name}: no validation uses named test files yet. Give `test` one file.")

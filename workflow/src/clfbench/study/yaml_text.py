@@ -12,7 +12,7 @@ DEEPEST = 40
 
 # Values under these keys are names, so `no`, `01` and `1.10` must not become False, 1 and 1.1.
 TEXT_KEYS = {
-    *("title", "label", "baseline", "path", "member", "sha256", "sheet", "test", "predictions", "experiment"),
+    *("title", "output", "label", "baseline", "path", "member", "sha256", "sheet", "test", "predictions", "experiment"),
     *("target", "columns", "drop", "keep", "categorical", "missing", "unlabelled", "group", "time", "fold"),
     *("positive", "order", "text", "id", "subgroups"),
 }
