@@ -14,7 +14,14 @@ SERIALS = RANDOM.choice(10**6, 60, replace=False).tolist()
 
 @pytest.mark.parametrize(
     "classes",
-    [["Mild", "NA", "None"], ["1", "2", "other"], ["-1", "2", "10"], ["01", "1", "02"], ["no", "off", "true"]],
+    [
+        ["Mild", "NA", "None"],
+        ["1", "2", "other"],
+        ["1", "2", "None"],
+        ["-1", "2", "10"],
+        ["01", "1", "02"],
+        ["no", "off", "true"],
+    ],
 )
 def test_labels_stay_the_users_text_and_are_sorted(load, tmp_path, classes):
     labels = classes[::-1] * 20
@@ -29,6 +36,32 @@ def test_rows_without_a_label_stay(load):
     dataset = load(table(6, y=["a", "", "?", "b", "-", "a"]), target="y", unlabelled=["-"])
     assert label_texts(dataset) == ["a", None, None, "b", None, "a"]
     assert (dataset.facts.rows, dataset.facts.unlabelled_rows, dataset.facts.class_counts) == (6, 3, [2, 1])
+
+
+@pytest.mark.parametrize("classes", [["0", "1"], ["FALSE", "TRUE"]])
+def test_na_among_numbers_or_booleans_is_no_label_and_the_count_is_said(load, classes):
+    dataset = load(table(y=[*classes, "NA", *classes, "nan"] * 10), target="y")
+    assert (dataset.facts.classes, dataset.facts.class_counts) == (classes, [20, 20])
+    assert dataset.facts.warnings[0].startswith("Rows without a label: 20 of 60.")
+
+
+def test_percentages_are_numbers(load):
+    dataset = load("share;y\n58%;a\n2,5 %;b\nNA;a\n0;b\n", target="y")
+    assert_array_equal(dataset.features.ravel(), [58, 2.5, np.nan, 0])
+    assert dataset.facts.numeric_features == 1
+
+
+def test_free_text_is_named_as_such_and_reaches_estimators_as_strings(load):
+    notes = [f"seen for {serial} days" for serial in SERIALS[:59]] + [""]
+    with pytest.raises(UserError, match=r"'note' holds free text\. List it under `text`"):
+        load(table(note=notes), target="y")
+    dataset = load(table(note=notes), target="y", text=["note"])
+    assert (dataset.free_text, dataset.frame(np.arange(60))["note"].tolist()) == (["note"], notes)
+
+
+def test_a_cell_can_hold_a_long_document(load):
+    notes = ["word " * 50_000 + "end", "short"]
+    assert load(table(2, note=notes), target="y", text=["note"]).frame(np.arange(2))["note"].tolist() == notes
 
 
 def test_kinds_of_feature(load):
@@ -65,6 +98,12 @@ STOPS = {
     "misspelt drop": ({}, {"drop": ["xx"]}, "`drop` names 'xx'"),
     "dropped target": ({}, {"drop": ["y"]}, "also under `drop`"),
     "target as group": ({}, {"group": "y"}, "must be different"),
+    "target as id": ({}, {"id": "y"}, "must be different"),
+    "too many subgroups": (
+        {"g": range(202), "y": ["a", "b"] * 101, "x": [1] * 202},
+        {"subgroups": ["g"]},
+        "202 different",
+    ),
     "no features": ({}, {"drop": ["x"]}, "no feature"),
     "one class": ({"y": ["a"] * 60}, {}, "only one class, 'a'"),
     "fractions as target": ({"y": NOISE}, {}, "looks continuous"),

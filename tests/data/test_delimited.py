@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import unicodedata
 
 import numpy as np
@@ -99,6 +100,8 @@ def test_a_header_may_hold_numbers(load, header):
         ("x;class\n1.250;a\n950;b\n", "'1.250' can be 1.25 or 1250"),
         ('x,class\n"1,250",a\n950,b\n', "line 2.*'1,250' can be 1250 or 1.25"),
         (CLEAN + CLEAN, "line 6 repeats the header"),
+        (CLEAN + "\ufeff" + CLEAN, "line 6 repeats the header"),
+        (CLEAN + "Total,1252.25,,\n", r"line 6: .*'Total' looks like a summary.*`skip: \[6\]`"),
         (CLEAN.replace("city", "class"), "two columns are named 'class'"),
     ],
 )
@@ -138,3 +141,62 @@ def test_what_the_csv_module_writes_reads_back(load, numbers, words, separator, 
     assert_array_equal(dataset.features[:, 0], numbers)
     assert dataset.frame(np.arange(4))["word"].tolist() == words
     assert label_texts(dataset) == list("abba")
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [(["c,c,d", ",,class"], [2, 3]), (["mg,%,"], [2]), (["float,float,string", "Dose given,Share,Outcome"], [2, 3])],
+)
+def test_types_and_units_under_the_header_never_become_rows(load, rows, lines):
+    header, *body = table(x=np.arange(60) / 7, y=np.arange(60) / 9, z=["a", "b"] * 30).splitlines()
+    content = "\n".join([header, *rows, *body])
+    with pytest.raises(UserError, match=re.escape(f"`skip: {lines}`")):
+        load(content, target="z", missing=["c", "mg", "%"])
+    dataset = load(content, target="z", skip=lines)
+    assert (dataset.facts.rows, dataset.facts.classes) == (60, ["a", "b"])
+
+
+def test_an_odd_first_row_can_be_declared_data(load):
+    content = table(x=["n.k.", *np.arange(59) / 7], y=["rare", *["a", "b"] * 29, "a"])
+    assert load(content, target="y", missing=["n.k."], skip=[]).facts.rows == 60
+
+
+def test_a_rare_class_in_the_first_row_is_data(load):
+    content = table(x=[f"text {row}" for row in range(60)], y=["rare", *["a", "b"] * 29, "a"])
+    assert load(content, target="y", text=["x"]).facts.class_counts == [30, 29, 1]
+
+
+def test_header_settles_a_first_row_that_can_be_either(load):
+    content = "1,flag\n" + "".join(f"{row / 7},{'AP'[row % 2]}\n" for row in range(30))
+    keys = {"columns": ["x", "y"], "target": "y"}
+    with pytest.raises(UserError, match=r"line 1 can be the header or a row of data\. Set `header: true`"):
+        load(content, **keys)
+    assert [load(content, header=header, **keys).facts.rows for header in (True, False)] == [30, 31]
+
+
+R_TABLE = '"x" "y"\n"1" 0.5 "a"\n"2" NA "b"\n"5" 2 "a"\n'
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+def test_r_s_row_names_are_no_feature(load, separator):
+    content = R_TABLE.replace(" ", separator)
+    unquoted = content.replace('"', "")
+    for dataset in load(content, target="y"), load(unquoted, target="y", row_names=True):
+        assert_array_equal(dataset.features, [[0.5], [np.nan], [2]])
+        assert (dataset.columns, label_texts(dataset)) == (["x"], list("aba"))
+    with pytest.raises(UserError, match=r"line 1 has one field fewer.*`row_names: true`"):
+        load(unquoted, target="y")
+
+
+def test_an_unnamed_last_column(load):
+    assert load("x,y,\n1,a,\n2,b,check\n3,a,\n", target="y").columns == ["x", "column 3"]
+    assert load("x,y\n1,a,p\n2,b,q\n", target="y", row_names=False).columns == ["x", "column 3"]
+    with pytest.raises(UserError, match="line 3 has 3 fields"):  # no other row has a field under the last separator
+        load("x,y,\n1,a\n2,5,b\n3,a\n", target="y")
+
+
+def test_doubled_tabs(load):
+    content = "x\ty\n1\ta\n2\t\tb\n3\ta\n"
+    with pytest.raises(UserError, match=r"line 3 has 3 fields.*`separator: whitespace`"):
+        load(content, target="y")
+    assert label_texts(load(content, target="y", separator="whitespace")) == list("aba")

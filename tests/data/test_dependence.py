@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from clfbench.data.dataset import Cohort, Dataset
 from clfbench.data.units import copy_codes
 from clfbench.errors import UserError
 from data.samples import label_texts, table
@@ -64,6 +65,7 @@ def test_times_become_ranks(load, times):
 def test_a_fold_column(load, folds, expected):
     dataset = load(table(6, f=folds, y=[*"ababa", ""]), target="y", fold="f")
     assert (dataset.columns, sides(dataset)) == (["x"], expected)
+    assert_array_equal(dataset.held_out, None if len(expected) > 1 else np.arange(6) >= 3)
 
 
 def test_folds_must_not_split_a_group_and_say_when_they_split_copies(load):
@@ -92,6 +94,32 @@ def test_a_test_file_that_does_not_fit(load, tmp_path, test, message):
     (tmp_path / "test.csv").write_text(test)
     with pytest.raises(UserError, match=message):
         load(table(), target="y", test="test.csv")
+
+
+def test_named_test_files_are_cohorts_and_change_nothing_in_the_development_rows(load, tmp_path):
+    (tmp_path / "oslo.csv").write_text("Y;Doors;x;g;remark\n0;2;1,5;r;new\n2;4;2;s;\n")
+    (tmp_path / "bergen.csv").write_text("x,doors,y,g\n1,2,10,t\n1,2,,u\n")
+    content = "x,doors,y,g,old\n1,2,10,p,\n2,more,2,q,\n3,many,2,q,\n"
+    keys = {"target": "y", "group": "g", "drop": ["old"]}
+    alone, files = load(content, **keys), [tmp_path / name for name in ("features", "rows", "facts")]
+    load(content, test={"oslo": "oslo.csv", "bergen": "bergen.csv"}, **keys).save(*files)
+    dataset = Dataset.load(*files)
+    assert dataset.frame(np.arange(3)).astype(str).equals(alone.frame(np.arange(3)).astype(str))
+    assert_array_equal([dataset.labels[:3], dataset.units[:3]], [alone.labels, alone.units])
+    assert dataset.frame(np.arange(3, 7)).to_dict("list") == {"x": [1.5, 2, 1, 1], "doors": ["2", "4", "2", "2"]}
+    assert dataset.facts.classes == ["2", "10", "0"]
+    assert "No classifier can predict '0'" in dataset.facts.warnings[0]
+    assert dataset.cohorts.tolist() == [np.nan] * 3 + ["oslo", "oslo", "bergen", "bergen"]
+    assert dataset.facts.cohorts == [Cohort("oslo", 2, [1, 0, 1]), Cohort("bergen", 2, [0, 1, 0])]
+    assert sides(dataset) == [[[0, 1, 2], [3, 4], []], [[0, 1, 2], [5, 6], []]]
+    assert dataset.held_out.tolist() == [False] * 3 + [True] * 4
+
+
+def test_skip_takes_no_data_from_a_test_file(load, tmp_path):
+    header, body = table().split("\n", 1)
+    for units in ("", "mg,\n"):
+        (tmp_path / "test.csv").write_text(f"{header}\n{units}{body}")
+        assert load(f"{header}\nmg,\n{body}", target="y", test="test.csv", skip=[2]).facts.rows == 120
 
 
 KEEL = "@relation r\n@attribute x real\n@attribute c {a, b, unlabeled}\n@inputs x\n@outputs c\n@data\n"

@@ -18,7 +18,7 @@ SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 
 class Handler(BaseHTTPRequestHandler):
-    """Gives a path's replies in turn, and repeats the last: content, a status, or a way to fail."""
+    """Gives a path's replies in turn, and repeats the last: content, a status, both, or a way to fail."""
 
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["Authorization"]))
@@ -27,7 +27,8 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(reply, int):
             self.send_error(reply)
             return
-        self.send_response(200)
+        status, reply = reply if isinstance(reply, tuple) else (200, reply)
+        self.send_response(status)
         self.send_header("Content-Length", str(len(reply) if isinstance(reply, bytes) else 10**6))
         self.end_headers()
         self.wfile.write(reply if isinstance(reply, bytes) else CONTENT[:20])
@@ -113,9 +114,10 @@ def test_a_member_of_a_downloaded_archive(load, server):
     assert_is_clean(load(url=server.secret_url, sha256=digest, member="trial.data", target="class"))
 
 
-def serve_openml(server, md5=None):
-    arff = b"@relation r\n@attribute key numeric\n@attribute kind {a,b}\n@attribute x {p,q}\n@data\n1,b,p\n2,a,q\n"
-    about = {"url": f"{server.address}/r.arff", "md5_checksum": md5 or hashlib.md5(arff).hexdigest()}
+def serve_openml(server, md5=None, **more):
+    arff = b"@relation r\n@attribute key numeric\n@attribute kind {a,b}\n@attribute x {p,q}\n"
+    arff += b"@attribute u real\n@attribute v real\n@data\n1,b,p,3,4\n2,a,q,5,6\n"
+    about = {"url": f"{server.address}/r.arff", "md5_checksum": md5 or hashlib.md5(arff).hexdigest()} | more
     features = [
         {
             "name": name,
@@ -135,7 +137,7 @@ def serve_openml(server, md5=None):
 def test_openml_gives_the_target_and_the_row_id_and_is_fetched_once(load, server):
     serve_openml(server)
     dataset = load(openml=7)
-    assert (dataset.columns, label_texts(dataset)) == (["x"], ["b", "a"])
+    assert (dataset.columns, label_texts(dataset)) == (["x", "u", "v"], ["b", "a"])
     assert load(openml=7).facts == dataset.facts
     assert len(server.requests) == 3
 
@@ -147,3 +149,25 @@ def test_openml_failures(load, server):
         load(openml=7)
     with pytest.raises(UserError, match="its md5 is"):
         load(openml=7)
+    serve_openml(server)  # the description that led nowhere was not kept
+    assert load(openml=7).facts.rows == 2
+
+
+@pytest.mark.parametrize(("ignored", "left"), [("u", ["x", "v"]), (["u", "v"], ["x"]), ('"u","v"', ["x"])])
+def test_openml_s_description_can_ignore_columns_and_deactivate_a_set(load, server, ignored, left):
+    serve_openml(server, ignore_attribute=ignored, status="deactivated")
+    dataset = load(openml=7)
+    assert dataset.columns == left
+    assert "data set 7 is deactivated" in dataset.facts.warnings[0]
+
+
+def test_openml_s_own_errors_are_shown_and_only_a_busy_database_is_retried(load, server):
+    def error(code, message):
+        return 412, json.dumps({"error": {"code": code, "message": message}}).encode()
+
+    serve_openml(server)
+    server.replies["/data/7"][:0] = [error("111", "Unknown dataset"), error("107", "Database connection error")]
+    with pytest.raises(UserError, match="OpenML answered 111: Unknown dataset"):
+        load(openml=7)
+    assert len(server.requests) == 1
+    assert load(openml=7).facts.rows == 2

@@ -2,14 +2,18 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
+import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 from sklearn import datasets
 
 from clfbench.errors import UserError
@@ -75,6 +79,105 @@ def test_sparse_arff_omits_zeros_and_first_values(load):
     assert label_texts(dataset) == ["no", "yes", "no", "no"]
 
 
+def test_arff_as_weka_reads_it(load):
+    dataset = load(
+        "@relation r\n@attribute n numeric%{\n@attribute mark {'?' ! '}'} % not {this}\n"
+        "@attribute seen date \"dd/MM/yyyy 'at' HH:mm\"\n@attribute class {no yes}\n@data%rows\n"
+        "1,'?','02/01/2024 at 10:00',no%first\n"
+        "{1 !,2 '01/02/2024 at 09:00',3 yes}%a brace }\n"
+        "3 ? '01/01/2024 at 23:00',yes\n"
+        "{0 4, 1 '}', 2 '02/01/2024 at 09:59'}\n",
+        time="seen",
+    )
+    assert_array_equal(dataset.features, [[1, 1], [0, 0], [3, np.nan], [4, 2]])
+    assert dataset.levels == {"mark": ["!", "?", "}"]}
+    assert (dataset.times.tolist(), label_texts(dataset)) == ([2, 3, 0, 1], ["no", "yes", "yes", "no"])
+
+
+def test_keel_s_values_may_hold_spaces(load):
+    header = "@relation r\n@attribute x real\n@attribute c {very low, high}\n@data\n"
+    assert label_texts(load(header + "1, very low\n2, high\n")) == ["very low", "high"]
+
+
+def wide_arff(kind, size):
+    attributes = "".join(f"@attribute a{index} {kind}\n" for index in range(size))
+    rows = "".join(f"{{{row} 1, {size} {'ab'[row % 2]}}}\n" for row in range(size))
+    return f"@relation r\n{attributes}@attribute class {{a,b}}\n@data\n{rows}"
+
+
+@pytest.mark.parametrize("kind", ["numeric", "{0,1}"])
+def test_sparse_arff_stays_sparse(load, kind):
+    dataset = load(wide_arff(kind, 50))
+    assert_array_equal(dataset.features.toarray(), np.eye(50))
+    assert label_texts(dataset) == ["a", "b"] * 25
+
+
+def test_sparse_arff_that_would_fill_memory_is_refused(load):
+    with pytest.raises(UserError, match=r"8,000 rows of 8,001 columns, which need about 1\.5 GB"):
+        load(wide_arff("{0,1,2}", 8000))
+    with pytest.raises(UserError, match="8,000 rows of 8,000 columns"):
+        load(wide_arff("numeric", 8000), categorical=["a1"])
+
+
+@pytest.mark.parametrize(("density", "zero_based"), [(0.1, True), (0.1, False), (1, False)])
+def test_svmlight_as_scikit_learn_writes_it(load, density, zero_based):
+    matrix, file = sparse.random_array((80, 6), density=density, rng=0).toarray().round(3), io.BytesIO()
+    datasets.dump_svmlight_file(matrix, [1, -1] * 40, file, zero_based=zero_based, comment="Trial", query_id=[7] * 80)
+    dataset = load(file.getvalue())
+    assert (dataset.is_sparse, dataset.columns[0]) == (density < 1, "x0" if zero_based else "x1")
+    assert_array_equal(dataset.features.toarray() if density < 1 else dataset.features, matrix)
+    assert label_texts(dataset) == ["1", "-1"] * 40
+
+
+@pytest.mark.parametrize(("test", "values"), [("+1 1:5", [5, 0, 0]), ("+1 0:9 3:5 8:1", [0, 0, 5])])
+def test_an_svmlight_test_file_need_not_end_at_the_same_index(load, tmp_path, test, values):
+    (tmp_path / "test.txt").write_text(test)
+    dataset = load("+1 1:1\r-1 3:2\r", test="test.txt")
+    assert_array_equal(dataset.features.toarray(), [[1, 0, 0], [0, 0, 2], values])
+    assert label_texts(dataset) == ["+1", "-1", "+1"]
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [("1 2:1 1:1", "rising indices"), ("1 2", "line 7 is not svmlight"), ("1 2000000000:1", "limit is 5,000,000")],
+)
+def test_broken_svmlight(load, last, message):
+    with pytest.raises(UserError, match=message):
+        load("1 1:1\n0 2:1\n" * 3 + last)
+
+
+@pytest.mark.parametrize("version", [114, 118])
+def test_stata(load, version):
+    file = io.BytesIO()
+    clean_frame().rename(columns={"class": "y"}).astype({"y": "category"}).to_stata(
+        file, version=version, write_index=False
+    )
+    assert_is_clean(load(file.getvalue(), target="y"))
+    with pytest.raises(UserError, match="cannot read"):
+        load(file.getvalue()[:300], target="y")
+
+
+def saved(save):
+    file = io.BytesIO()
+    save(file, np.eye(2))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "what"),
+    [
+        (saved(np.save), r"\.npy"),
+        (saved(np.savez), r"\.npz"),
+        (b"$FL2@(#) IBM SPSS\x02\0\xff", "SPSS"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\.xls"),
+    ],
+    ids=["npy", "npz", "sav", "xls"],
+)
+def test_other_formats_are_named(load, content, what):
+    with pytest.raises(UserError, match=f"{what}.*`loader`"):
+        load(content, target="y")
+
+
 def test_the_only_nominal_attribute_is_the_default_target(load):
     dataset = load("@relation r\n@attribute Y {1, -1}\n@attribute x numeric\n@data\n{1 3}\n{0 -1}\n")
     assert (dataset.columns, dataset.facts.classes) == (["x"], ["-1", "1"])
@@ -95,6 +198,9 @@ def test_keel(load):
         (ARFF.replace("29,", ""), "line 13 has 3 fields"),
         (ARFF.replace("real", "relational"), "line 4: cannot read"),
         (ARFF.partition("@data")[0], "no `@data` line"),
+        (ARFF.replace("'well'", "'well', {2}"), "line 10 has an instance weight"),
+        (ARFF.replace("real", "date yyyy"), "line 9: cannot read '1.5' in the format of 'dose'"),
+        (SPARSE + "{0 x}", "line 6: 'n' holds numbers, but 'x'"),
         (SPARSE + "{7 1}", "line 6: a sparse row"),
         (SPARSE + "{0 1}, {2}", "line 6: a sparse row"),
     ],
@@ -104,12 +210,15 @@ def test_broken_arff(load, content, message):
         load(content)
 
 
-def workbook(**sheets):
+def workbook(merged=(), hidden=(), **sheets):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+        sheet.sheet_state = "hidden" if title in hidden else "visible"
     book.save(file)
     return file.getvalue()
 
@@ -129,6 +238,37 @@ def test_two_possible_sheets_need_a_choice(load):
     with pytest.raises(UserError, match="several sheets: 'old', 'new'"):
         load(content, target="y")
     assert label_texts(load(content, target="y", sheet="new")) == ["None", "NA", "1", "01"]
+
+
+def test_a_merged_cell_fills_its_range(load):
+    rows = [["Trial 7"], ["x", "z", "y"], [1, None, "a"], [2, 5, None], [3, 6, "b"], [4, 7, None]]
+    dataset = load(workbook(trial=rows, merged=["A1:C1", "A3:B3", "C3:C4", "C5:C6"]), target="y")
+    assert_array_equal(dataset.features, [[1, 1], [2, 5], [3, 6], [4, 7]])
+    assert label_texts(dataset) == list("aabb")
+
+
+def test_a_hidden_sheet_counts_only_if_it_is_named(load):
+    old, new = [["x", "y"], [1, "p"], [2, "q"]], [["x", "z"], [1, "a"], [2, "b"]]
+    content = workbook(old=old, new=new, hidden=["old"])
+    with pytest.raises(UserError, match="no such column"):
+        load(content, target="y")
+    assert label_texts(load(content, target="y", sheet="old")) == ["p", "q"]
+
+
+def test_a_formula_needs_a_saved_value(load):
+    content = workbook(trial=[["x", "y"], [1, "a"], ["=A2+1", "b"]])
+    with pytest.raises(UserError, match="cell A3 holds a formula with no saved value"):
+        load(content, target="y")
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        calculated = {name: re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", book.read(name)) for name in book.namelist()}
+    assert load(zipped(calculated), target="y").features.ravel().tolist() == [1, 2]
+
+
+def test_parquet_that_would_fill_memory_is_refused_unread(load, tmp_path, monkeypatch):
+    pq.write_table(pa.table(dict.fromkeys("abcdefgh", pa.nulls(4_000_000, pa.int8()))), tmp_path / "big.parquet")
+    monkeypatch.delattr(pq.ParquetFile, "read")
+    with pytest.raises(UserError, match=r"4,000,000 rows of 8 columns, which need about 1\.2 GB"):
+        load(path="big.parquet", target="a")
 
 
 def test_parquet_leaves_out_the_pandas_index(load):

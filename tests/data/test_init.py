@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from clfbench.cli.init import init
+from clfbench.cli import build_parser
+from clfbench.cli.init import init, main
 from clfbench.data.load import load_dataset
 from clfbench.errors import UserError
 from clfbench.imports import load_object
@@ -90,3 +93,72 @@ def test_a_mistake_writes_nothing(start, tmp_path, content, target, message):
     with pytest.raises(UserError, match=message):
         start(content, target)
     assert not (tmp_path / "config.yaml").exists()
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Run the command in this process. Its errors are raised."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(content, *options):
+        (tmp_path / "data.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        main(build_parser().parse_args(["init", "data.csv", *options]))
+        study = load_study(tmp_path / "config.yaml")
+        return study, load_dataset(study.datasets["data"], tmp_path, tmp_path)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table(town=["Malmö", "Oslo", "Oslo"] * 20).encode("cp1252"),
+        table().replace("\n", "\nc,d\n,class\n", 1),
+        table().replace(",", "\t").replace("\tb", "\t\tb", 2),
+        table().replace("x,y", "1,flag"),
+        table().replace("\n", "\nrow,"),
+        table(x=[*np.arange(59) / 7, "-inf"]),
+        table(x=["1.250", "950"] * 30).replace(",", ";"),
+    ],
+    ids=["encoding", "type rows", "doubled tabs", "numeric header", "row names", "infinite", "decimal"],
+)
+def test_it_can_take_its_own_advice(command, content):
+    with pytest.raises(UserError) as caught:
+        command(content)
+    advice = re.search(r"`(--[^`]+)`", str(caught.value))[1]
+    _, dataset = command(content, *advice.split())
+    assert dataset.facts.class_counts == [30, 30]
+
+
+def test_a_wrong_option_is_named(command):
+    with pytest.raises(UserError, match="--encoding: unknown encoding 'klingon'"):
+        command(table(), "--encoding", "klingon")
+
+
+def test_it_asks_about_text_among_numbers(command, tmp_path):
+    content = table(troponin=["<3"] * 20 + ["unknown", *np.arange(39) / 7])
+    with pytest.raises(UserError, match=r"line 2: column 'troponin' holds numbers, but '<3'.*`--drop`"):
+        command(content)
+    assert not (tmp_path / "config.yaml").exists()
+    study, dataset = command(content, "--missing", "<3")
+    assert (study.datasets["data"].missing, dataset.facts.missing_cells) == (["<3", "unknown"], 21)
+
+
+def test_it_offers_time_and_suggests_text(command, tmp_path, capsys):
+    content = table(seen=pd.date_range("2024-01-01", periods=60).date, note=[f"saw {n} things" for n in SERIALS])
+    study, dataset = command(content)
+    assert (dataset.free_text, dataset.times, list(study.validation)) == (["note"], None, ["cv"])
+    assert "dates in 'seen'" in capsys.readouterr().out
+    assert "# time: seen" in (tmp_path / "config.yaml").read_text()
+    (tmp_path / "config.yaml").unlink()
+    study, dataset = command(content, "--time", "seen")
+    assert (dataset.times.tolist(), study.validation["forward"].method) == (list(range(60)), "time_series")
+
+
+@pytest.mark.parametrize(
+    ("positives", "metric", "folds"), [(25, "accuracy", 10), (11, "roc_auc", 10), (4, "roc_auc", 4)]
+)
+def test_the_study_suits_the_classes(command, positives, metric, folds):
+    study, _ = command(table(y=[0] * (60 - positives) + [1] * positives))
+    assert (study.metric, study.validation["cv"].folds) == (metric, folds)
+    assert "gradient_boosting" in study.classifiers

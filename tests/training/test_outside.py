@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from clfbench.errors import UserError
+from clfbench.files import write_csv
 from clfbench.splitting.make import make_splits
 from clfbench.study.validation import KFold
 from clfbench.training.outside import SPLIT_COLUMNS, read_predictions, split_rows
@@ -54,3 +55,16 @@ def test_logits_and_bare_labels_are_not_probabilities(read):
 def test_the_first_mismatch_is_named(read, spoil, message):
     with pytest.raises(UserError, match=message):
         read(spoil(made_elsewhere()))
+
+
+@pytest.mark.parametrize("classes", [["+ve", "-ve"], ["+1", "-1"], ["false", "true"], ["01", "02"], ["=x", "?"]])
+def test_predictions_made_with_pandas_from_the_exported_splits(tmp_path, classes):
+    splits = make_splits(KFold(method="kfold", folds=3), np.arange(12) % 2, classes, 0)
+    write_csv(tmp_path / "splits.csv", SPLIT_COLUMNS, split_rows(splits))
+    rows = pd.read_csv(tmp_path / "splits.csv").query("role == 'test'")
+    rows = rows.assign(
+        predicted=rows.truth, **{f"score_{name}": 1.0 * (rows.truth == name) for name in set(rows.truth)}
+    )
+    rows.to_csv(tmp_path / "cnn.csv", index=False)
+    found = read_predictions(tmp_path / "cnn.csv", splits).test
+    assert found.predicted.tolist() == found.scores[:, 1].tolist() == (found.row % 2).tolist()

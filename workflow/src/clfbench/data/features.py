@@ -43,8 +43,8 @@ def can_stay_sparse(table: Table, kinds: Mapping[str, Kind | None], missing: lis
 
 
 def _read_dense(table: Table, kinds: Mapping[str, Kind | None], missing: list[str]) -> Features:
-    if table.sparse is not None:
-        check_size(len(table), len(kinds), table.name, table.sparse.data.nbytes)
+    if filled_in := sum(map(table.is_sparse, kinds)):
+        check_size(len(table), filled_in, table.name, table.sparse.data.nbytes)
     features = Features(np.empty((len(table), len(kinds)), order="F"), {})
     for index, (name, kind) in enumerate(kinds.items()):
         feature = read_feature(table, name, missing, kind)

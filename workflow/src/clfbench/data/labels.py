@@ -7,7 +7,7 @@ import numpy as np
 
 from clfbench.arrays import Array
 from clfbench.errors import UserError, quoted
-from clfbench.readers.columns import BOOLEANS, Words, read_words
+from clfbench.readers.columns import BOOLEANS, Words
 from clfbench.readers.limits import MAX_CLASSES
 from clfbench.readers.numbers import decimal_mark, is_missing, is_number, parse_number
 from clfbench.readers.sources import Source
@@ -50,14 +50,6 @@ def _check_not_continuous(name: str, words: Words, numbers: Array) -> None:
         )
 
 
-def _check_no_repeated_header(source: Source, name: str, words: Words) -> None:
-    table = source.train[0]
-    others = [column for column in table.columns if column != name][:3]
-    if name in words.values and all(column in read_words(table, column).values for column in others):
-        row = words.first_row(name)
-        raise UserError(f"{source.locate(row)} repeats the header, as when files are joined. Remove that line.")
-
-
 def _gaps(values: list[str]) -> list[str]:
     """`NA` and the like, among labels that are otherwise numbers or booleans. `None` can be the class below 1."""
     gaps = [value for value in values if is_missing(value) and value.lower() != "none"]
@@ -69,7 +61,6 @@ def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
     """The classes of the development rows come first, so that a test file changes none of their codes."""
     table = source.train[0]
     words = source.words(name, [*unlabelled, *table.unlabelled])
-    _check_no_repeated_header(source, name, words)
     own = words.values if len(source.train) > 1 else words.values[: words.codes[: len(table)].max() + 1]
     if gaps := _gaps([*own, *filter(is_missing, words.values)]):
         table.notes.append(

@@ -161,8 +161,7 @@ def _meanings(table: Table, name: str, words: Words, kind: Kind) -> Array:
     if unclear and all(is_number(value) or is_missing(value) for value in words.values):
         row = words.first_row(words.values[texts.index(unclear)])
         raise UserError(f"{table.locate(row)}: in column {name!r}, {ask_for_decimal(unclear)}")
-    numbers = np.array([parse_number(text, decimal or ".") for text in texts])
-    return numbers / 100 if kind == "percent" else numbers
+    return np.array([parse_number(text, decimal or ".") for text in texts])
 
 
 def _note_on_categories(name: str, values: list[str]) -> str:
@@ -197,7 +196,7 @@ def read_feature(table: Table, name: str, missing: Collection[str] = (), kind: K
     is_read = ~np.isnan(numbers)
     is_stray = is_given & ~is_read
     if not is_stray.any():
-        note = f"Column {name!r} holds percentages: 58% was read as 0.58." if kind == "percent" else ""
+        note = f"Column {name!r} holds percentages, which were read without the sign." if kind == "percent" else ""
         return _numbers(words.spread(numbers), table, name, missing)._replace(kind=kind, note=note)
 
     number_rows, stray_rows = np.nansum(words.spread(is_read)), np.nansum(words.spread(is_stray))

@@ -1,6 +1,5 @@
 """CSV, TSV and whitespace-separated text."""
 
-import codecs
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,9 +17,9 @@ _LONGEST_FIELD = 10**7  # characters; a cell of free text can hold a whole docum
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
-    is_utf8 = codecs.lookup(encoding).name == "utf-8"
-    with path.open(encoding="utf-8-sig" if is_utf8 else encoding, newline="") as file:
-        yield from file
+    """Without byte-order marks, which joined files have in the middle too."""
+    with path.open(encoding=encoding, newline="") as file:
+        yield from (line.removeprefix("\ufeff") for line in file)
 
 
 def _records(lines: Iterable[str], separator: str, name: str) -> Iterator[Record]:

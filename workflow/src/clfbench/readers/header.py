@@ -1,7 +1,8 @@
 """From the rows of a text file or a sheet to a table: where the header and the data begin."""
 
+import re
 from array import array
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from clfbench.study.datasets import DatasetEntry
 SAMPLE_ROWS = 200
 _COLUMNS_JUDGED = 100
 _MOST_TITLE_ROWS = 50
-_MOST_HEADER_ROWS = 5
+_MOST_HEADER_ROWS = _MOST_FOOTER_ROWS = 5
+_SUMMARY = re.compile(r"((grand|overall) )?(totals?|sum|mean|average|median):?", re.I)
 
 
 class Record(NamedTuple):
@@ -121,19 +123,32 @@ def _is_header(rows: list[list[str]], entry: DatasetEntry) -> bool | None:
     return False if likeness.recurring > likeness.to_names else None
 
 
-def _check_rows_are_data(body: list[Record], table: Table, skipped: list[int]) -> None:
+def _describing_rows(body: list[Record]) -> list[Record]:
     """Some programs write types, units or descriptions under the names."""
     rows = [[cell.strip() for cell in record.cells] for record in body]
 
     def is_no_data(index: int) -> bool:
         likeness = _likeness(rows[index:])
-        return likeness.to_names > 2 * likeness.to_data
+        is_rare_value = likeness.to_names == likeness.strangers == 1 and all(rows[index])
+        return likeness.to_names > 2 * likeness.to_data and not is_rare_value
 
-    found = [body[index].line for index in takewhile(is_no_data, range(min(_MOST_HEADER_ROWS, len(rows) - 3)))]
-    if found:
+    return [body[index] for index in takewhile(is_no_data, range(min(_MOST_HEADER_ROWS, len(rows) - 3)))]
+
+
+def _summary_rows(last: Iterable[Record], table: Table) -> list[Record]:
+    """Spreadsheets often end in sums or means, which say so in their first cell."""
+    first, *_ = table.columns.values()
+    named = [record for record in last if _SUMMARY.fullmatch(record.cells[0].strip())]
+    return [record for record in named if first.to_pylist().count(record.cells[0]) == 1]
+
+
+def _refuse(records: list[Record], what: str, table: Table, entry: DatasetEntry) -> None:
+    if records and entry.skip != []:
+        lines = [record.line for record in records]
         raise UserError(
-            f"{table.name}, {_lines(found, table)}: {', '.join(rows[0])[:60]!r} looks like types or units, not like "
-            f"the data below. Leave it out with `skip: {sorted(found + skipped)}`, or set `skip: []` if it is data."
+            f"{table.name}, {_lines(lines, table)}: the row that begins with {records[0].cells[0][:40]!r} looks like "
+            f"{what}. Remove it, or leave it out with `skip: {sorted(lines + (entry.skip or []))}`. "
+            "If it is data, set `skip: []`."
         )
 
 
@@ -204,15 +219,21 @@ def fill_table(table: Table, records: Iterable[Record], entry: DatasetEntry, adv
     if not sample:
         raise UserError(f"{table.name} is empty.")
     names, start = _names(sample, entry, table)
-    body = sample[start:]
-    if entry.skip != []:
-        _check_rows_are_data(body, table, entry.skip or [])
+    header, body = sample[start - 1].cells if start else None, sample[start:]
+    _refuse(_describing_rows(body), "types or units", table, entry)
     table.lines = lines = array("q")
+    last: deque[Record] = deque(maxlen=_MOST_FOOTER_ROWS)
 
     def rows() -> Iterator[list[str]]:
         for record in chain(body, remaining):
+            if record.cells == header:
+                place = _lines([record.line], table)
+                raise UserError(f"{table.name}, {place} repeats the header, as when files are joined. Remove it.")
             lines.append(record.line)
+            last.append(record)
             yield record.cells if len(record.cells) == len(names) else _fitted(record, names, table, advice)
 
     table.columns = name_columns(names, text_columns(rows(), len(names)), entry.target, table.notes)
+    if table.columns:
+        _refuse(_summary_rows(last, table), "a summary of the rows above", table, entry)
     return body

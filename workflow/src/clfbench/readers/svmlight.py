@@ -1,5 +1,6 @@
 """The svmlight (LIBSVM) format: on each line a label, and `index:value` for each feature that is not zero."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -29,17 +30,19 @@ def is_svmlight(path: Path, entry: DatasetEntry) -> bool:
 def read_svmlight(path: Path, name: str, entry: DatasetEntry) -> Table:
     from sklearn.datasets import load_svmlight_file
 
+    lines = dict(_content(path, entry.encoding))
     try:
-        with path.open("rb") as file:
-            matrix = load_svmlight_file(file, zero_based=True)[0]  # so that a column's name is its index in any file
+        # Counted from 0, a column's name is its index in whichever file it stands.
+        matrix, _ = load_svmlight_file(io.BytesIO("\n".join(lines.values()).encode()), zero_based=True)
     except (ValueError, OverflowError) as error:
+        places = [f"{name}, line {number}" for number, line in lines.items() if not _LINE.fullmatch(line)] or [name]
         raise UserError(
-            f"{name} is not sound svmlight ({error}). Each line needs one label, and indices that rise."
+            f"{places[0]} is not svmlight ({error}). Each line needs one label, then `index:value` with rising indices."
         ) from None
     rows, width = matrix.shape
     check_width(width, name)
     matrix.resize(rows, width + 1)  # for the columns that only another file lists
-    lines, labels = zip(*((n, line.split(maxsplit=1)[0]) for n, line in _content(path, entry.encoding)), strict=True)
+    labels = [line.split(maxsplit=1)[0] for line in lines.values()]  # as written, so that +1 stays +1
     first = 0 if 0 in matrix.indices else 1
     columns = {f"x{index}": index for index in range(first, width)} | {"class": pa.chunked_array([labels])}
-    return Table(name, columns, lines, sparse=matrix.tocsc(), unlisted=width, target="class")
+    return Table(name, columns, list(lines), sparse=matrix.tocsc(), unlisted=width, target="class")
