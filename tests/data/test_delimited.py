@@ -174,6 +174,11 @@ def test_header_settles_a_first_row_that_can_be_either(load):
     assert [load(content, header=header, **keys).facts.rows for header in (True, False)] == [30, 31]
 
 
+def test_a_first_row_that_counts_from_1_can_be_either(load):
+    with pytest.raises(UserError, match="can be the header"):
+        load("1,2,3,4\n0.5,0.1,7,1\n0.3,0.2,8,0\n", columns=list("abcy"), target="y")
+
+
 R_TABLE = '"x" "y"\n"1" 0.5 "a"\n"2" NA "b"\n"5" 2 "a"\n'
 
 
@@ -189,6 +194,8 @@ def test_r_s_row_names_are_no_feature(load, separator):
 
 
 def test_an_unnamed_last_column(load):
+    with pytest.raises(UserError, match="`row_names: false`"):
+        load('"x","y"\n"0.5","a","p"\n"1.5","b","q"\n', target="y")
     assert load("x,y,\n1,a,\n2,b,check\n3,a,\n", target="y").columns == ["x", "column 3"]
     assert load("x,y\n1,a,p\n2,b,q\n", target="y", row_names=False).columns == ["x", "column 3"]
     with pytest.raises(UserError, match="line 3 has 3 fields"):  # no other row has a field under the last separator

@@ -38,7 +38,7 @@ def find_roles(table: Table, entry: DatasetEntry) -> Roles:
             raise UserError(f"the target {target!r} is also under `{key}`. Remove it there.")
     excluded = {target, *roles.values(), *lists["drop"]}
     spoken_for = {*excluded, *lists["text"], *(table.find(name, "keep") for name in entry.keep)}
-    ignored = [name for name in table.ignored if name not in spoken_for]
+    ignored = [name for name in table.ignored if name in table.columns and name not in spoken_for]
     if entry.target is None and not entry.builtin and not entry.loader:
         table.notes.append(f"No `target` is set, so the source's default, {target!r}, was used.")
     if lists["drop"]:

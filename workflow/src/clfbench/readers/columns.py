@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ from clfbench.arrays import Array
 from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted
 from clfbench.readers.numbers import (
+    NO_NUMBER,
     NO_VALUE,
     ask_for_decimal,
     decimal_mark,
@@ -28,6 +28,8 @@ Kind: TypeAlias = Literal["numeric", "percent", "boolean", "text", "free_text"] 
 TEXT_KINDS = ("text", "free_text")
 
 _FEW_VALUES = 10
+_GAPS = pa.array([spelling for word in NO_NUMBER | NO_VALUE for spelling in (word, word.upper(), word.title())])
+_NO_TEXT = pa.scalar(None, pa.string())
 BOOLEANS = {"false": 0.0, "true": 1.0}
 DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?")
 _AMOUNT = re.compile(r"[-+]?[$€£¥] ?[-+]?[\d.,]+|[-+]?\d[\d.,]*( ?[$€£¥]| [^\W\d][^\s\d]{0,5})|\d+[.,]\d+[^\W\d]{1,3}")
@@ -108,13 +110,18 @@ def _plain_numbers(table: Table, name: str) -> Array | None:
     cells = table.cells(name)
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy())
-    if cells.type == pa.string() and table.decimal != ",":
-        trimmed = pc.ascii_trim_whitespace(cells)
-        with suppress(pa.ArrowInvalid):
-            present = pc.if_else(pc.is_in(trimmed, pa.array([*NO_VALUE, "NA"])), None, trimmed)
-            present[:100].cast(pa.float64())  # failing is slow, so fail on few
-            return np.asarray(present.cast(pa.float64()).to_numpy())
-    return None
+    if cells.type != pa.string():
+        return None
+    texts = pc.ascii_trim_whitespace(cells)
+    texts = pc.if_else(pc.is_in(texts, _GAPS), _NO_TEXT, texts)
+    if table.decimal == ",":  # a point then separates thousands, which must fail here
+        texts = pc.replace_substring(pc.replace_substring(texts, ".", "'"), ",", ".")
+    try:
+        texts[:100].cast(pa.float64())  # failing is slow, so fail on few
+        numbers = np.asarray(texts.cast(pa.float64()).to_numpy())
+    except pa.ArrowInvalid:
+        return None
+    return None if np.isnan(numbers).all() else numbers  # alone, `None` and `NA` can be categories
 
 
 def _check_not_measurements(words: Words, name: str) -> None:

@@ -1,6 +1,7 @@
 """CSV, TSV and whitespace-separated text."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from clfbench.study.datasets import WHITESPACE, DatasetEntry
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # on a tie the first wins: commas can be decimal marks
 _SAMPLE_CHARACTERS = 500_000
+_R_NAME = re.compile(r'"(?![-+]?\d*[.,]\d)[^"]+"')  # R starts each line with a name of its own, in quotes
 _LONGEST_FIELD = 10**7  # characters; a cell of free text can hold a whole document
 
 
@@ -92,7 +94,7 @@ def read_delimited(path: Path, name: str, entry: DatasetEntry) -> Table:
     if head and "\0" in head[0]:
         raise UnicodeError
     separator = entry.separator or _find_separator(head, entry)
-    if entry.row_names is None and all(line.startswith('"') for line in head):  # R quotes its row names
+    if entry.row_names is None and len({match[0] for line in head if (match := _R_NAME.match(line))}) == len(head):
         entry = entry.model_copy(update={"row_names": True})
     advice = (
         "Give each column a name and each row a field for it, and put quotes around a value that holds the separator."

@@ -56,7 +56,10 @@ def usual_width(records: list[Record]) -> int:
 
 
 def filled_width(cells: list[str]) -> int:
-    return max((number for number, cell in enumerate(cells, 1) if cell.strip()), default=0)
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
 
 
 def _likeness(rows: list[list[str]]) -> Likeness:
@@ -70,12 +73,12 @@ def _likeness(rows: list[list[str]]) -> Likeness:
         holds_numbers = 2 * sum(count for value, count in column.items() if is_number(value)) > column.total()
         if holds_numbers and is_number(cell):
             numbers += 1
-        elif column[cell] > holds_numbers:  # among numbers, one more may be a second header row
-            recurring += 1
-        elif holds_numbers:
+        elif holds_numbers and column[cell] <= 1:  # once more, the word may stand in a second header row
             words += 1
-        else:
-            strangers += 20 * list(column.values()).count(1) <= column.total()
+        elif column[cell]:
+            recurring += 1
+        elif list(column.values()).count(1) <= 0.05 * column.total():
+            strangers += 1
     return Likeness(words, strangers, numbers, recurring)
 
 
@@ -112,9 +115,11 @@ def _is_header(rows: list[list[str]], entry: DatasetEntry) -> bool | None:
         return entry.header
     if entry.columns and list(map(name_key, first[: len(entry.columns)])) == list(map(name_key, entry.columns)):
         return True
-    counts_up = len(first) > 3 and first[:-1] == [str(index) for index in range(len(first) - 1)]  # as pandas writes
-    if _names_target(rows, entry.target) or (counts_up and all(row[:3] != first[:3] for row in rows[1:])):
+    if _names_target(rows, entry.target):
         return True
+    counting = [[str(start + index) for index in range(len(first) - 1)] for start in (0, 1)]
+    if len(first) > 3 and first[:-1] in counting and all(row[:3] != first[:3] for row in rows[1:]):
+        return True if first[0] == "0" else None  # pandas numbers columns from 0; a row of data can count from 1
     likeness = _likeness(rows)
     if not likeness.to_names:
         return not likeness.to_data and not entry.columns

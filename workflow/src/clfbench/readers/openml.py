@@ -61,7 +61,7 @@ def read_openml(entry: DatasetEntry, downloads: Path, scratch: Path) -> tuple[Ta
         raise
     table = read_table(path, f"OpenML data set {entry.openml}", entry, scratch)
     table.target = targets[0] if len(targets) == 1 else None
-    table.ignored = [name for name in dict.fromkeys(ignored + targets) if name in table.columns]
+    table.ignored = list(dict.fromkeys(ignored + targets))
     if description.get("status") == "deactivated":
         table.warnings.append(
             f"{table.name} is deactivated, which OpenML does when it finds faults. Look there for a newer version."
