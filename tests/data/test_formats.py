@@ -105,7 +105,7 @@ def wide_arff(kind, size):
     return f"@relation r\n{attributes}@attribute class {{a,b}}\n@data\n{rows}"
 
 
-@pytest.mark.parametrize("kind", ["numeric", "{0,1}"])
+@pytest.mark.parametrize("kind", ["numeric", "{0,1}", "{0 1}"])
 def test_sparse_arff_stays_sparse(load, kind):
     dataset = load(wide_arff(kind, 50))
     assert_array_equal(dataset.features.toarray(), np.eye(50))
@@ -157,6 +157,15 @@ def test_stata(load, version):
         load(file.getvalue()[:300], target="y")
 
 
+def test_a_stata_label_on_one_number_does_not_make_categories(load):
+    file, frame = io.BytesIO(), pd.DataFrame({"age": [*range(20, 78, 2), 99], "y": [0, 1] * 15})
+    frame.to_stata(file, write_index=False, value_labels={"age": {99: "refused"}, "y": {0: "well", 1: "ill"}})
+    with pytest.raises(UserError, match="row 30: column 'age' holds numbers, but 'refused'"):
+        load(file.getvalue(), target="y")
+    dataset = load(file.getvalue(), target="y", missing=["refused"])
+    assert (dataset.facts.numeric_features, dataset.facts.classes) == (1, ["ill", "well"])
+
+
 def saved(save):
     file = io.BytesIO()
     save(file, np.eye(2))
@@ -170,8 +179,9 @@ def saved(save):
         (saved(np.savez), r"\.npz"),
         (b"$FL2@(#) IBM SPSS\x02\0\xff", "SPSS"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"\.xls"),
+        (b'{"x": 1, "y": 2}\n{"x": 3, "y": 1}\n', "JSON"),
     ],
-    ids=["npy", "npz", "sav", "xls"],
+    ids=["npy", "npz", "sav", "xls", "json"],
 )
 def test_other_formats_are_named(load, content, what):
     with pytest.raises(UserError, match=f"{what}.*`loader`"):
@@ -196,6 +206,7 @@ def test_keel(load):
         (ARFF.replace(".5,Oslo,ill\n%", ".5,Olso,ill"), "line 13: 'Olso' is not a declared value.*'Oslo'"),
         (ARFF.replace("29,", "old,"), "line 13: column 'age' holds numbers"),
         (ARFF.replace("29,", ""), "line 13 has 3 fields"),
+        (ARFF.replace("Oslo,ill % the first patient", "Oslo % not well,ill"), "line 9 has 3 fields"),
         (ARFF.replace("real", "relational"), "line 4: cannot read"),
         (ARFF.partition("@data")[0], "no `@data` line"),
         (ARFF.replace("'well'", "'well', {2}"), "line 10 has an instance weight"),

@@ -61,7 +61,8 @@ def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
     """The classes of the development rows come first, so that a test file changes none of their codes."""
     table = source.train[0]
     words = source.words(name, [*unlabelled, *table.unlabelled])
-    own = words.values if len(source.train) > 1 else words.values[: words.codes[: len(table)].max() + 1]
+    # The first file's values come first.
+    own = words.values if source.is_paired else words.values[: words.codes[: len(table)].max() + 1]
     if gaps := _gaps([*own, *filter(is_missing, words.values)]):
         table.notes.append(
             f"Among labels that are numbers or booleans, {quoted(dict.fromkeys(gaps))} was read as no label."

@@ -15,12 +15,11 @@ from clfbench.data.feature_checks import check_features
 from clfbench.data.features import Features, can_stay_sparse, read_features, stacked
 from clfbench.data.giveaways import find_giveaways
 from clfbench.data.labels import read_labels
-from clfbench.data.partitions import check_partitions, from_file_pairs, from_folds, holding_out
+from clfbench.data.partitions import check_partitions, given_partitions
 from clfbench.data.roles import find_roles, read_complete, read_subgroups, read_times
 from clfbench.data.sketches import column_sketch, row_sketch
 from clfbench.data.units import copy_codes, count_repeats, find_units, stay_together
 from clfbench.errors import UserError, quoted
-from clfbench.formatting import counted
 from clfbench.readers.columns import Kind, Words
 from clfbench.readers.sources import Source, read_source
 from clfbench.study.datasets import DatasetEntry
@@ -46,7 +45,7 @@ def _read_features(source: Source, names: list[str], entry: DatasetEntry) -> Fea
 
 
 def _cohorts(source: Source, entry: DatasetEntry) -> pd.Categorical | None:
-    if len(source.train) > 1 or not source.test:
+    if source.is_paired or not source.test:
         return None
     codes = np.repeat(np.arange(len(source.tables)) - 1, list(map(len, source.tables)))
     return pd.Categorical.from_codes(codes, list(entry.test) if isinstance(entry.test, dict) else ["test"])
@@ -87,8 +86,7 @@ def interpret(source: Source, entry: DatasetEntry) -> Dataset:
     table.categorical |= {table.find(name, "categorical") for name in entry.categorical}
     for other in source.tables[1:]:
         other.match_columns(dict.fromkeys([*roles.values(), *subgroup_names, *names]), table.name)
-    # Pairs of files hold each row many times, and the test files hold it once.
-    rows = slice(source.spans[len(source.train)].start if len(source.train) > 1 else 0, None)
+    rows = slice(source.first_row, None)
 
     target = read_labels(source, roles["target"], entry.unlabelled)
     groups = read_complete(source, roles["group"], "group") if entry.group else None
@@ -101,20 +99,7 @@ def interpret(source: Source, entry: DatasetEntry) -> Dataset:
     groups = groups and Words(groups.codes[rows], groups.values)
     notes = list(dict.fromkeys(note for each in source.tables for note in each.notes))
 
-    held_out = np.zeros(len(labels), bool)
-    if len(source.train) > 1:
-        notes.append(f"The rows are those of the {len(source.test)} test files, one file after the other.")
-        partitions = from_file_pairs(source, features.matrix, target.codes)
-    elif cohorts is not None:
-        held_out = cohorts.codes >= 0
-        notes.append(
-            f"The last {counted(int(held_out.sum()), 'row')} came from {quoted(it.name for it in source.test)}."
-        )
-        partitions = [holding_out(cohorts == name, ~held_out & (labels != NO_LABEL)) for name in cohorts.categories]
-    else:
-        partitions = from_folds(folds, labels, notes) if folds else []
-        if len(partitions) == 1:  # a test file by another name
-            held_out[partitions[0].test] = True
+    partitions, held_out = given_partitions(source, folds, features.matrix, target.codes, notes)
     copies = copy_codes(matrix)
     together = stay_together(copies, entry.duplicates)
     leaks = check_partitions([part.labelled(labels) for part in partitions], groups, copies if together else None)

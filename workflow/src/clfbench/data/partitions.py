@@ -9,7 +9,7 @@ import numpy as np
 from clfbench.arrays import Array
 from clfbench.data.dataset import NO_LABEL, Partition
 from clfbench.data.units import copy_codes
-from clfbench.errors import UserError
+from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted
 from clfbench.readers.columns import Words
 from clfbench.readers.limits import MAX_FOLDS
@@ -24,11 +24,11 @@ def _rows(chosen: Array | Sequence[int]) -> Array:
     return np.sort(np.asarray(chosen, np.int32))
 
 
-def holding_out(tested: Array, trained: Array) -> Partition:
+def _holding_out(tested: Array, trained: Array) -> Partition:
     return Partition(_rows(np.flatnonzero(trained & ~tested)), _rows(np.flatnonzero(tested)), _rows([]))
 
 
-def from_folds(folds: Words, labels: Array, notes: list[str]) -> list[Partition]:
+def _from_folds(folds: Words, labels: Array, notes: list[str]) -> list[Partition]:
     """Each value is tested in turn, unless the values say which rows train and which test."""
     if not 2 <= len(folds.values) <= MAX_FOLDS:
         raise UserError(
@@ -41,16 +41,16 @@ def from_folds(folds: Words, labels: Array, notes: list[str]) -> list[Partition]
     if untested := sorted(set(folds.values) - set(tested)):
         notes.append(f"Rows whose fold is {' or '.join(map(repr, untested))} are trained on and never tested.")
     codes = [folds.values.index(value) for value in sorted(tested, key=natural_key)]
-    return [holding_out(folds.codes == code, labels != NO_LABEL) for code in codes]
+    return [_holding_out(folds.codes == code, labels != NO_LABEL) for code in codes]
 
 
-def from_file_pairs(source: Source, features: Any, labels: Array) -> list[Partition]:
+def _from_file_pairs(source: Source, features: Any, labels: Array) -> list[Partition]:
     """Find each training file's rows among those of the other test files, which are the data set's rows."""
     with np.errstate(over="ignore"):  # KEEL's files differ in the last digits of the same number
         keys = copy_codes(features, np.float32).tolist()
     classes = labels.tolist()
     trainings, tests = source.spans[: len(source.train)], source.spans[len(source.train) :]
-    every = range(tests[0].start, tests[-1].stop)
+    every = range(source.first_row, tests[-1].stop)
     partitions = []
     for training, test in zip(trainings, tests, strict=True):
         if len(training) + len(test) != len(every):
@@ -77,6 +77,25 @@ def from_file_pairs(source: Source, features: Any, labels: Array) -> list[Partit
                 (hidden if is_hidden else train).append(match)
         partitions.append(Partition(*(_rows(side) - every.start for side in (train, test, hidden))))
     return partitions
+
+
+def given_partitions(
+    source: Source, folds: Words | None, features: Any, labels: Array, notes: list[str]
+) -> tuple[list[Partition], Array]:
+    """The splits, and for each row whether it is held out from all other validation."""
+    rows = np.arange(len(labels) - source.first_row)
+    if source.is_paired:
+        notes.append(f"The rows are those of the {len(source.test)} test files, one file after the other.")
+        return _from_file_pairs(source, features, labels), np.zeros(len(rows), bool)
+    if source.test:
+        held_out = rows >= len(source.train[0])
+        files = quoted(table.name for table in source.test)
+        notes.append(f"The last {counted(int(held_out.sum()), 'row')} came from {files}.")
+        trained = ~held_out & (labels != NO_LABEL)
+        return [_holding_out(np.isin(rows, span), trained) for span in source.spans[1:]], held_out
+    partitions = _from_folds(folds, labels, notes) if folds else []
+    # A `fold` column that makes a single split is a test file by another name.
+    return partitions, np.isin(rows, partitions[0].test if len(partitions) == 1 else [])
 
 
 def _shared(codes: Array, partition: Partition) -> Array:

@@ -20,7 +20,7 @@ from clfbench.study.datasets import DatasetEntry
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")  # spaces separate as commas do
-_FIELD = re.compile(rf"(?:^|,)\s*+({_QUOTED}|[^,%{{}}]*+)")  # KEEL's values may hold spaces without quotes
+_FIELD = re.compile(rf"(?:^|,)\s*+({_QUOTED}|[^,%{{}}]*+)(?:\s*%.*)?")  # KEEL's values hold spaces without quotes
 _ATTRIBUTE = re.compile(
     rf"({_QUOTED}|[^\s{{]+)\s*(?:\{{((?:{_QUOTED}|[^}}])*+)\}}|(numeric|real|integer|string|date)(.*))", re.I
 )
@@ -42,8 +42,8 @@ class _Attribute:
 
     @property
     def omitted(self) -> str | None:
-        """What a sparse row means by leaving it out."""
-        return "0" if self.kind == "numeric" else self.values[0] if self.kind == "nominal" else None
+        """What a sparse row means by leaving out an attribute that is no number."""
+        return self.values[0] if self.kind == "nominal" and self.values else None
 
 
 def _value(token: str) -> str | None:
@@ -79,7 +79,8 @@ def is_arff(path: Path, encoding: str) -> bool:
 def _attribute(match: re.Match[str]) -> _Attribute:
     (name,) = _names([match[1]])
     if match[2] is not None:
-        return _Attribute(name, "nominal", list(dict.fromkeys(_names(_tokens(match[2]) + _fields(match[2])))))
+        values = _tokens(match[2]) + (_fields(match[2]) if "," in match[2] else [])  # as Weka and KEEL read them
+        return _Attribute(name, "nominal", list(dict.fromkeys(_names(values))))
     kind = match[3].lower()
     return _Attribute(name, kind if kind in ("string", "date") else "numeric", _names(_tokens(match[4])))
 

@@ -78,7 +78,7 @@ def read_words(table: Table, name: str, absent: Collection[str] = ()) -> Words:
         encoded = cells.dictionary_encode().combine_chunks()
         spellings = [tidy(text or "") for text in encoded.dictionary.cast(pa.large_string()).to_pylist()]
     except pa.ArrowException:
-        content = f"{cells.type}, not numbers or text"
+        content = "lists, records or bytes, not numbers or text"
         raise ColumnError(f"column {name!r} holds {content}. List it under `drop`.", content) from None
     used = {spellings[index] for index in encoded.indices.unique().drop_null().to_pylist()}
     codes = encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy()

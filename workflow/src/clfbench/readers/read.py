@@ -34,6 +34,8 @@ _OTHER_FORMATS = {
     b"\x89HDF": "an HDF5 file",
     b"MATLAB 5.0": "a MATLAB file",
     b"MATLAB 7.3": "a MATLAB file",
+    b'{"': "a JSON file",
+    b'[{"': "a JSON file",
     b"ARROW1": "a Feather file",
     b"X\n\0\0": "an R data file",
     b"RDX3\n": "an R data file",
@@ -50,7 +52,7 @@ def _read_stata(path: Path, name: str, entry: DatasetEntry) -> Table:
     try:
         with warnings.catch_warnings(action="ignore"):
             table = table_of(pd.read_stata(path), name, target=entry.target)
-    except (ValueError, struct.error) as error:
+    except (ValueError, OverflowError, struct.error) as error:
         reason = " ".join(str(error).split())[:200]
         raise UserError(f"cannot read the Stata file {name}: {reason} Save it as CSV, or use a `loader`.") from None
     table.lines = range(1, len(table) + 1)

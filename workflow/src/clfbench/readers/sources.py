@@ -27,8 +27,18 @@ class Source:
 
     description: str
     sha256: str
-    train: list[Table]  # several only where each has a test file, and all pairs split the same rows differently
+    train: list[Table]
     test: list[Table] = field(default_factory=list)
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether several pairs of files hold the same rows, split in different ways."""
+        return len(self.train) > 1
+
+    @property
+    def first_row(self) -> int:
+        """Where the data set's rows begin. Pairs of files hold each row many times, and their test files once."""
+        return sum(map(len, self.train)) if self.is_paired else 0
 
     @property
     def tables(self) -> list[Table]:

@@ -24,7 +24,8 @@ def _content(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
 
 def is_svmlight(path: Path, entry: DatasetEntry) -> bool:
     lines = [line for _, line in islice(_content(path, entry.encoding), 5)]
-    return not entry.separator and all(map(_LINE.fullmatch, lines)) and any(":" in line for line in lines)
+    is_table = entry.separator or entry.columns  # in which 10:30 can be a time of day
+    return not is_table and all(map(_LINE.fullmatch, lines)) and any(":" in line for line in lines)
 
 
 def read_svmlight(path: Path, name: str, entry: DatasetEntry) -> Table:
