@@ -83,7 +83,7 @@ def test_many_datasets(tmp_path):
     assert ranks.set_index("classifier").mean_rank.to_dict() == pytest.approx(expected)
     friedman = stats.friedmanchisquare(*accuracy.to_numpy()).statistic
     assert tests.query("test == 'friedman'").statistic.item() == pytest.approx(friedman)
-    assert "CD = " in (folder.results / "figures/across_datasets/cv/ranks.svg").read_text(encoding="utf-8")
+    assert "CD = " in (folder.results / "figures/across_datasets/cv/nemenyi.svg").read_text(encoding="utf-8")
 
 
 def test_imbalance(tmp_path):

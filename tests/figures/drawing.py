@@ -1,24 +1,26 @@
-"""Seeded predictions to draw, and ways to look into a drawing."""
+"""Seeded predictions, and their figures."""
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 from scipy.special import softmax
 
-from clfbench.figures.catalogue import (
-    COMPARISON_FIGURES,
-    PREDICTION_FIGURES,
-    ComparisonSubject,
-    Look,
-    PredictionSubject,
-    estimates_figure,
-)
+from clfbench.comparison.result import Question
+from clfbench.figures.catalogue import FIGURES
+from clfbench.figures.layout import Layout
+from clfbench.figures.style import load_style
+from clfbench.figures.subjects import ComparisonSubject, DatasetSubject, PredictionSubject
+from clfbench.measures import MEASURES
 from clfbench.measures.problem import Problem
+from clfbench.results.results import Results
 from clfbench.splitting.splits import Split
 from clfbench.study.report import ReportEntry
+from clfbench.study.schema import ACROSS, Study
 from clfbench.training.predictions import APPARENT, Cell, Fits, Predictions
-from comparison.asking import ask
+from comparison.asking import across, ask
 from evaluation.making import NOTHING, bootstrap, evaluated, given, kfold, one_test_set, splits_of
 
 DESIGNS = {
@@ -31,8 +33,26 @@ DESIGNS = {
 }
 
 
-def look_of(names, folder=Path(), **report):
-    return Look(ReportEntry(**report), folder, {name: name for name in names})
+class Drawn(NamedTuple):
+    figure: Figure
+    caption: str
+    columns: list
+    rows: list
+
+
+def style_of(folder=Path(), **report):
+    return load_style(ReportEntry(**report), folder)
+
+
+def draw(name, subject, names=None, style=None):
+    """None if the figure does not apply."""
+    style = style or style_of()
+    names = names or (subject.comparison.order if isinstance(subject, ComparisonSubject) else subject.cells)
+    with style.applied():
+        layout = Layout(style, {each: each for each in names})
+        content = FIGURES[name].draw(subject, layout)
+    assert (content is None) == (layout.figure is None), "a figure that does not apply must make no Figure"
+    return content and Drawn(layout.figure, *content)
 
 
 def long_names(count):
@@ -67,13 +87,17 @@ def subject_of(names, classes=("benign", "malignant"), design="kfold", rows=240,
     return PredictionSubject(splits, cells, Problem(classes, 1 if len(classes) == 2 else None), prevalence, 0.95)
 
 
-def draw_all(subject, look, **question):
+def subjects_of(subject, **question):
     evaluation = evaluated(subject.splits, subject.cells, "accuracy", "fit_seconds")
     comparison = ask(evaluation, **question)
-    charts = {name: draw(subject, look) for name, draw in PREDICTION_FIGURES.items()}
-    charts |= {name: draw(ComparisonSubject(comparison, evaluation), look) for name, draw in COMPARISON_FIGURES.items()}
-    charts["estimates"] = estimates_figure({"first": comparison}, look)
-    return {name: chart for name, chart in charts.items() if chart is not None}
+    whole = DatasetSubject(comparison.question.measure, {"first": comparison})
+    return {type(each): each for each in (subject, ComparisonSubject(comparison, evaluation), whole)}
+
+
+def draw_all(subject, style=None, only=FIGURES, **question):
+    subjects, style = subjects_of(subject, **question), style or style_of()
+    drawn = {name: draw(name, subjects[FIGURES[name].subject], subject.cells, style) for name in only}
+    return {name: each for name, each in drawn.items() if each}
 
 
 def given_subject(truth, positive=1, **classifiers):
@@ -81,3 +105,36 @@ def given_subject(truth, positive=1, **classifiers):
     splits = one_test_set(truth)
     cells = {name: given(*answers) for name, answers in classifiers.items()}
     return PredictionSubject(splits, cells, Problem(splits.classes, positive), None, 0.95)
+
+
+def results_of(folder, subject=None, datasets=("d",), **study):
+    """A study's results without the pipeline. All data sets have the same predictions."""
+    subject = subject or subject_of(["lr", "forest", "svm"])
+    content = {
+        "datasets": {name: {"path": f"{name}.csv", "target": "y"} for name in datasets},
+        "classifiers": {name: {"class": "my.Model"} for name in subject.cells},
+    }
+    study = Study.model_validate(content | study)
+    evaluations = {
+        name: {"cv": evaluated(subject.splits, subject.cells, "accuracy", "fit_seconds")} for name in datasets
+    }
+    question = Question(MEASURES["accuracy"], labels=study.labels("classifiers"))
+    comparisons = {name: {"cv": ask(each["cv"], labels=question.labels)} for name, each in evaluations.items()}
+    if len(datasets) > 1:
+        scores = np.random.default_rng(0).normal(0.8, 0.02, (len(subject.cells), len(datasets)))
+        comparisons[ACROSS] = {"cv": across(dict(zip(subject.cells, scores, strict=True)))}
+    return Results(
+        title="",
+        question=question,
+        measures=MEASURES,
+        dataset_labels=study.labels("datasets"),
+        view_labels={"cv": "cv"},
+        evaluations=evaluations,
+        comparisons=comparisons,
+        folder=folder / "results",
+        study=study,
+        study_folder=folder,
+        problems=dict.fromkeys(datasets, subject.problem),
+        splits={(name, "cv"): subject.splits for name in datasets},
+        cells={(name, "cv"): subject.cells for name in datasets},
+    )

@@ -1,80 +1,55 @@
-"""What an SVG holds and where, read from the file and measured with Matplotlib's own text layout."""
+"""What a figure shows and where, in points, by Matplotlib's own extents."""
 
-import re
-from functools import cache
-from itertools import combinations, pairwise
+import io
+from itertools import combinations
 from typing import NamedTuple
-from xml.etree import ElementTree
+from unittest.mock import patch
 
-import numpy as np
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
-
-SVG = "{http://www.w3.org/2000/svg}"
-NUMBER = r"-?\d*\.?\d+(?:e-?\d+)?"
+import matplotlib
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 
-class Text(NamedTuple):
+class Shown(NamedTuple):
     text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
+    box: Bbox
 
 
-@cache
-def _ems(text, family, weight):
-    font = FontProperties(family=[family], weight=weight, size=1)
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+def texts(figure):
+    """Those that are really drawn, which leaves out the labels of ticks beyond an axis."""
+    found, draw = [], Text.draw
 
+    def record(artist, renderer):
+        draw(artist, renderer)
+        if artist.get_visible() and artist.get_text().strip():
+            found.append(Shown(artist.get_text(), artist.get_window_extent(renderer).frozen()))
 
-def texts(chart):
-    root, found = ElementTree.fromstring(chart.svg), []
-    family = root.get("font-family").split("'")[1]
-    for group in root.iter(f"{SVG}g"):
-        for element in group.findall(f"{SVG}text"):
-            text, size = "".join(element.itertext()), float(group.get("font-size"))
-            width = size * _ems(text, family, group.get("font-weight", "normal"))
-            before = width * {"start": 0, "middle": 0.5, "end": 1}[group.get("text-anchor")]
-            above, below = 0.76 * size, 0.2 * size
-            if turn := element.get("transform"):
-                x, y, _ = map(float, re.findall(NUMBER, turn))
-                found.append(Text(text, x - above, y + before - width, x + below, y + before))
-            else:
-                x, y = float(element.get("x")), float(element.get("y"))
-                found.append(Text(text, x - before, y - above, x - before + width, y + below))
+    with patch.object(Text, "draw", record), matplotlib.rc_context(getattr(figure, "style", {})):
+        FigureCanvasSVG(figure).print_svg(io.BytesIO())
     return found
 
 
-def strokes(chart, **attributes):
-    """The open lines with these attributes, each an array of points."""
-    found = []
-    for path in ElementTree.fromstring(chart.svg).iter(f"{SVG}path"):
-        if path.get("stroke") and all(path.get(key.replace("_", "-")) == value for key, value in attributes.items()):
-            for data in path.get("d").split("M")[1:]:
-                if not re.search("[hmz]", data):
-                    points = np.array(re.findall(NUMBER, data), float).reshape(-1, 2)
-                    found.append(points.cumsum(axis=0) if "l" in data else points)
-    return found
+def words(figure):
+    return [shown.text for shown in texts(figure)]
 
 
-def overlap(a, b):
-    return a.left < b.right and b.left < a.right and a.top < b.bottom and b.top < a.bottom
+def is_inside(box, outer):
+    return outer.padded(0.2).contains(box.x0, box.y0) and outer.padded(0.2).contains(box.x1, box.y1)
 
 
-def faults(chart):
+def faults(figure):
     """Text that leaves the figure or touches other text."""
-    found = texts(chart)
-    _, _, width, height = map(float, ElementTree.fromstring(chart.svg).get("viewBox").split())
-    outside = [text for text in found if min(text.left, text.top, width - text.right, height - text.bottom) < 0]
-    return outside + [pair for pair in combinations(found, 2) if overlap(*pair)]
-
-
-def crossed(chart):
-    """Text that a line runs through."""
-    pieces = [
-        Text("", *np.minimum(start, end), *np.maximum(start, end))
-        for line in strokes(chart)
-        for start, end in pairwise(line)
+    found = texts(figure)
+    outside = [shown.text for shown in found if not is_inside(shown.box, figure.bbox)]
+    edges = [(shown.text, *shown.box.padded(-0.1).extents) for shown in found]
+    return outside + [
+        (a[0], b[0]) for a, b in combinations(edges, 2) if a[1] < b[3] and b[1] < a[3] and a[2] < b[4] and b[2] < a[4]
     ]
-    return [text for text in texts(chart) if any(overlap(text, piece) for piece in pieces)]
+
+
+def crossed(figure):
+    """Text that a line runs through."""
+    found = texts(figure)
+    paths = [line.get_transform().transform_path(line.get_path()) for ax in figure.axes for line in ax.lines]
+    return [shown.text for shown in found if any(path.intersects_bbox(shown.box, filled=False) for path in paths)]

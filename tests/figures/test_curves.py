@@ -5,10 +5,9 @@ import pytest
 from sklearn import calibration, metrics
 
 from clfbench.evaluation.curves import calibration_curve, convex_hull, precision_recall_curve, roc_curve
-from clfbench.figures.catalogue import PREDICTION_FIGURES
 from clfbench.measures.ranking import Ranking, dense_ranks
-from figures.drawing import given_subject, look_of, subject_of
-from figures.geometry import strokes, texts
+from figures.drawing import draw, given_subject, subject_of
+from figures.geometry import words
 
 
 def ranking_of(truth, scores, split=None):
@@ -82,9 +81,9 @@ def test_equal_scores_give_a_level_precision_and_a_diagonal_roc():
 
 def test_the_curve_is_that_of_the_positive_class_and_of_the_scores():
     subject = given_subject([0, 0, 1, 1], positive=0, a=([0, 0, 0, 1], [0.1, 0.2, 0.3, 0.9]))
-    chart = PREDICTION_FIGURES["roc"](subject, look_of("a"))
-    assert [row[1:4] for row in chart.rows] == [("c0", 0, 0), ("c0", 0, 1), ("c0", 1, 1)]
-    assert "a (AUC 1.000)" in {text.text for text in texts(chart)}
+    drawn = draw("roc", subject)
+    assert [row[1:4] for row in drawn.rows] == [("c0", 0, 0), ("c0", 0, 1), ("c0", 1, 1)]
+    assert "a (AUC 1.000)" in words(drawn.figure)
 
 
 def test_roc_space():
@@ -92,10 +91,20 @@ def test_roc_space():
         return np.repeat([1, 0, 1, 0], [tp, 50 - tp, fp, 50 - fp]), None
 
     subject = given_subject([1] * 50 + [0] * 50, a=answers(32, 14), b=answers(12, 44))
-    chart = PREDICTION_FIGURES["roc_space"](subject, look_of("ab"))
-    assert chart.rows == [("a", 0.28, 0.64, True), ("b", 0.88, 0.24, False)]
-    [(start, corner, end)] = [line for line in strokes(chart) if len(line) == 3]
-    assert (corner - start) / (end - start) == pytest.approx([0.28, 0.64], abs=0.002)
+    drawn = draw("roc_space", subject)
+    assert drawn.rows == [("a", 0.28, 0.64, True), ("b", 0.88, 0.24, False)]
+    lines = [line.get_xydata().tolist() for line in drawn.figure.axes[0].lines]
+    assert [[0, 0], [0.28, 0.64], [1, 1]] in lines
+
+
+@pytest.mark.parametrize("name", ["roc", "precision_recall"])
+def test_curves_are_their_table_and_only_operating_points_have_markers(name):
+    drawn = draw(name, subject_of("abcd"))
+    lines = {line.get_label()[0]: line for line in drawn.figure.axes[0].lines}
+    assert [lines[classifier].get_marker() != "None" for classifier in "abcd"] == [False, False, False, True]
+    for classifier in "abcd":
+        table = np.array([row[2:4] for row in drawn.rows if row[0] == classifier])
+        assert lines[classifier].get_xydata() == pytest.approx(table, abs=1e-6)
 
 
 def test_hull_leaves_out_points_that_a_mix_beats():
@@ -119,7 +128,7 @@ def test_class_pairs_match_scikit_learn(count):
     subject = subject_of("a", classes, "test_set", rows=30 * count)
     test = subject.cells["a"].test
     truth = subject.splits.labels[test.row]
-    for _, a, b, area in PREDICTION_FIGURES["class_pairs"](subject, look_of("a")).rows[::7]:
+    for _, a, b, area in draw("class_pairs", subject).rows[::7]:
         rows = np.isin(truth, [int(a), int(b)])
         each_way = [metrics.roc_auc_score(truth[rows] == int(c), test.scores[rows, int(c)]) for c in (a, b)]
         assert area == pytest.approx(np.mean(each_way))

@@ -11,13 +11,12 @@ from sklearn import metrics
 from clfbench.evaluation.scoring import value_of
 from clfbench.evaluation.sensitivity import confusion_at_shares, kappa_by_cost_ratio, leader_runs
 from clfbench.evaluation.thresholds import confusion_by_threshold, operating_points
-from clfbench.figures.catalogue import PREDICTION_FIGURES
 from clfbench.measures import MEASURES
 from clfbench.measures.from_labels import kappa_with
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Confusion
 from evaluation.making import given, one_test_set
-from figures.drawing import look_of, subject_of
+from figures.drawing import draw, subject_of
 
 PROBLEM = Problem(["c0", "c1"], 1)
 MATRIX = Confusion(np.array([[40.0, 7, 3], [5, 20, 5], [1, 4, 9]]), Problem("abc"))
@@ -80,9 +79,9 @@ def test_another_class_ratio_is_like_repeating_the_rows():
 
 
 def test_the_imbalance_figure_sorts_measures_truthfully():
-    chart = PREDICTION_FIGURES["imbalance"](subject_of("a"), look_of("a"))
-    values = np.array([row[2:] for row in chart.rows])
-    for name, moved in zip(chart.columns[2:], np.ptp(values, axis=0) > 1e-5, strict=True):
+    drawn = draw("imbalance", subject_of("a"))
+    values = np.array([row[2:] for row in drawn.rows])
+    for name, moved in zip(drawn.columns[2:], np.ptp(values, axis=0) > 1e-5, strict=True):
         assert moved == MEASURES[name].moves_with_imbalance, name
 
 

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from clfbench.files import file_name
-from clfbench.report.paper.escape import key_part, latex, markdown
+from clfbench.latex import latex
+from clfbench.report.paper.escape import key_part, markdown
 from paper.manuscripts import T1, compile_body, inputs, squeezed
 from studies import BAYES, LDA, TREE, Folder, table
 

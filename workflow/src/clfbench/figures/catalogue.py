@@ -1,45 +1,69 @@
-"""Every figure by name, in the order of the report. A figure that does not apply is None."""
+"""Every figure, declared once. The pipeline, `results.plot` and the report all go by this list, in its order."""
 
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
 
-from clfbench.figures import curves, intervals, matrices, pairs, pareto, ranks, scores, sensitivity
-from clfbench.figures.chart import Chart
-from clfbench.figures.intervals import estimates_figure
-from clfbench.figures.style import Look, load_style
-from clfbench.figures.subjects import ComparisonSubject, PredictionSubject
-from clfbench.study.report import ReportEntry
+from clfbench.figures import audit, curves, intervals, matrices, pairs, pareto, ranks, scores, sensitivity
+from clfbench.figures.layout import Layout
+from clfbench.figures.subjects import ComparisonSubject, Content, DatasetSubject, PredictionSubject
 
-__all__ = [
-    "COMPARISON_FIGURES",
-    "PREDICTION_FIGURES",
-    "ComparisonSubject",
-    "Look",
-    "PredictionSubject",
-    "check_style",
-    "estimates_figure",
-]
-
-PREDICTION_FIGURES: dict[str, Callable[[PredictionSubject, Look], Chart | None]] = {
-    "roc": curves.roc,
-    "precision_recall": curves.precision_recall,
-    "roc_space": curves.roc_space,
-    "class_pairs": matrices.class_pairs,
-    "confusion": matrices.confusion,
-    "calibration": scores.calibration,
-    "thresholds": scores.thresholds,
-    "imbalance": sensitivity.imbalance,
-    "cost_ratio": sensitivity.cost_ratio,
-}
-
-COMPARISON_FIGURES: dict[str, Callable[[ComparisonSubject, Look], Chart | None]] = {
-    "differences": intervals.differences,
-    "pairs": pairs.pairs,
-    "ranks": ranks.ranks,
-    "pareto": pareto.pareto,
-}
+Subject: TypeAlias = PredictionSubject | ComparisonSubject | DatasetSubject
+ReportSection: TypeAlias = Literal["overview", "curves", "confusion", "tests", "costs", "audit"]
+# A lead figure opens the report if the verdict is about its subject, and otherwise stands with the main ones.
+Prominence: TypeAlias = Literal["lead", "main", "appendix"]
 
 
-def check_style(report: ReportEntry, folder: Path) -> None:
-    """Raise UserError if `report.style` is unknown or cannot be read."""
-    load_style(report, folder)
+@dataclass(frozen=True)
+class Declaration:
+    # Returns None, before it asks the layout for Axes, if the figure does not apply.
+    draw: Callable[[Any, Layout], Content | None]
+    title: str  # may hold {measure}
+    subject: type[Subject]
+    section: ReportSection
+    prominence: Prominence = "main"
+    requires: str = "a classifier that finished"  # ends the sentence "It needs …"
+    across_datasets: bool = False  # whether it is also drawn for the comparison across data sets
+
+    @property
+    def name(self) -> str:
+        return self.draw.__name__
+
+
+_CURVES = "test sets that hold more than one class, so leave-one-out has none"
+_TWO_CLASSES = "test rows of at least two classes"
+_TESTED = "two classifiers, and a design under which a test is valid"
+_RANKED = f"{_TESTED}, with several splits or data sets"
+
+# fmt: off
+_DECLARATIONS = (
+    Declaration(intervals.estimates, "{measure} of each classifier", DatasetSubject, "overview", "lead"),
+    Declaration(curves.roc, "ROC curves", PredictionSubject, "curves", requires=_CURVES),
+    Declaration(curves.precision_recall, "Precision-recall curves", PredictionSubject, "curves", requires=_CURVES),
+    Declaration(curves.roc_space, "ROC space", PredictionSubject, "curves", requires=_TWO_CLASSES),
+    Declaration(scores.calibration, "Calibration", PredictionSubject, "curves",
+                requires="a classifier that gives probabilities"),
+    Declaration(matrices.class_pairs, "AUC of each pair of classes", PredictionSubject, "curves",
+                requires="three or more classes, and a classifier that gives scores"),
+    Declaration(scores.thresholds, "Measures against the threshold", PredictionSubject, "curves", "appendix",
+                requires="two classes, and a classifier that gives scores"),
+    Declaration(sensitivity.imbalance, "Measures as the class ratio moves", PredictionSubject, "curves", "appendix",
+                requires=_TWO_CLASSES),
+    Declaration(sensitivity.cost_ratio, "Weighted kappa over cost ratios", PredictionSubject, "curves", "appendix",
+                requires=_TWO_CLASSES),
+    Declaration(matrices.confusion, "Confusion matrices", PredictionSubject, "confusion"),
+    Declaration(intervals.differences, "Differences between classifiers", ComparisonSubject, "tests",
+                requires="two classifiers", across_datasets=True),
+    Declaration(pairs.pairs, "Pairwise comparison", ComparisonSubject, "tests",
+                requires=_TESTED, across_datasets=True),
+    Declaration(ranks.ranks, "Critical-difference diagram", ComparisonSubject, "tests", "lead",
+                requires=_RANKED, across_datasets=True),
+    Declaration(ranks.nemenyi, "Nemenyi’s test", ComparisonSubject, "tests",
+                requires=_RANKED, across_datasets=True),
+    Declaration(pareto.pareto, "{measure} against training time", ComparisonSubject, "costs",
+                requires="the training times of two classifiers"),
+    Declaration(audit.audit, "Error of each validation method", DatasetSubject, "audit",
+                requires="a study with an `audit`"),
+)
+# fmt: on
+FIGURES = {declaration.name: declaration for declaration in _DECLARATIONS}

@@ -1,22 +1,108 @@
-"""A figure's files. It is drawn once, as SVG; typst turns that into PDF and PNG."""
+"""A figure's files. The same figure always gives the same bytes."""
 
+import io
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
 import matplotlib
-import typst
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.collections import Collection
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.patches import Patch
+from PIL import Image
 
-from clfbench.figures.chart import Chart
-from clfbench.files import write, write_csv
-from clfbench.study.report import ReportEntry
+from clfbench.figures import marks
+from clfbench.figures.style import Style
+from clfbench.figures.styled_figure import StyledFigure
+from clfbench.figures.svg import Svg, compact
+from clfbench.files import write
 
+if TYPE_CHECKING:
+    import typst
+
+# In the order of writing. EPS comes last because it changes the figure's colours.
+FORMATS = ("svg", "pdf", "png", "tiff", "eps")
+WITHOUT_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# Settings that only Matplotlib's own `savefig` can honour.
+NEED_SAVEFIG = ("savefig.", "pdf.", "svg.", "mathtext.", "text.usetex", "font.")
 PAGE = b"""
 #set document(title: sys.inputs.title, date: none)
 #set page(width: float(sys.inputs.width) * 1in, height: float(sys.inputs.height) * 1in, margin: 0pt, fill: none)
 #image(bytes(sys.inputs.svg), format: "svg", width: 100%, height: 100%)
 """
+
+
+def save(figure: Figure, stem: Path, formats: Sequence[str]) -> list[Path]:
+    """Any figure, with `savefig` under the current rcParams."""
+    return _write(stem, ((ending, rendered(figure, ending)) for ending in FORMATS if ending in formats))
+
+
+def save_drawn(
+    figure: StyledFigure, title: str, stem: Path, style: Style, formats: Sequence[str]
+) -> tuple[Svg, list[Path]]:
+    """One of clfbench's own figures, which is laid out only once. Returns its SVG for the report too.
+
+    Typst turns an SVG into a PDF many times as fast as Matplotlib writes one, so it does that where the style allows.
+    """
+    is_quick = not any(key.startswith(NEED_SAVEFIG) for key in style.chosen if key != "font.size")
+    with matplotlib.rc_context(figure.style):
+        _skip_absent_labels(figure)
+        whole = io.BytesIO()
+        if is_quick:  # `savefig` would first go through the whole figure without drawing it
+            FigureCanvasSVG(figure).print_svg(whole, metadata=WITHOUT_DATE["svg"])  # type: ignore[no-untyped-call]
+        else:
+            whole.write(rendered(figure, "svg"))
+        figure.set_layout_engine("none")
+        svg = compact(whole.getvalue())
+        pdf = _pdf_of(svg, title) if is_quick else rendered(figure, "pdf")
+        files = _write(stem, [("svg", whole.getvalue()), ("pdf", pdf)])
+        return svg, files + save(figure, stem, [ending for ending in formats if ending not in ("svg", "pdf")])
+
+
+def _skip_absent_labels(figure: Figure) -> None:
+    """Matplotlib measures all ticks, three times over, to place even an axis label that is empty."""
+    for axis in (axis for ax in figure.axes for each in (ax, *ax.child_axes) for axis in (each.xaxis, each.yaxis)):
+        if not axis.get_label_text():
+            axis.set_label_coords(0.5, 0.5)
+
+
+def _write(stem: Path, contents: Iterable[tuple[str, bytes]]) -> list[Path]:
+    files = []
+    for ending, content in contents:
+        files.append(Path(f"{stem}.{ending}"))
+        write(files[-1], content)
+    return files
+
+
+def rendered(figure: Figure, ending: str) -> bytes:
+    """The content of its file."""
+    file = io.BytesIO()
+    if ending == "tiff":
+        image = Image.open(io.BytesIO(rendered(figure, "png")))
+        is_opaque = image.getchannel("A").getextrema()[0] == 255  # journals ask for no alpha channel
+        dpi = [round(each) for each in image.info["dpi"]]
+        image.convert("RGB" if is_opaque else "RGBA").save(file, "tiff", compression="tiff_lzw", dpi=dpi)
+    elif ending == "eps":
+        _make_opaque(figure)
+        figure.savefig(file, format="eps")
+        return re.sub(rb"%%CreationDate: .*\n", b"", file.getvalue(), count=1)
+    else:
+        figure.savefig(file, format=ending, metadata=WITHOUT_DATE.get(ending))
+    return file.getvalue()
+
+
+def _make_opaque(figure: Figure) -> None:
+    """EPS has no transparency, so pale shading would come out in full colour and hide the curves."""
+    for artist in figure.findobj(lambda artist: isinstance(artist, Collection | Patch)):
+        assert isinstance(artist, Collection | Patch)
+        if isinstance(alpha := artist.get_alpha(), float) and 0 < alpha < 1 and len(artist.get_facecolor()):
+            colors = [marks.tint(tuple(color), alpha) for color in to_rgba_array(artist.get_facecolor())]
+            artist.set(alpha=None, facecolor=colors if isinstance(artist, Collection) else colors[0])
 
 
 def font_paths() -> list[str]:
@@ -27,26 +113,15 @@ def font_paths() -> list[str]:
 
 
 @cache
-def _compiler() -> typst.Compiler:
+def _compiler() -> "typst.Compiler":
+    import typst
+
     return typst.Compiler(font_paths=font_paths(), ignore_system_fonts=True)
 
 
-def convert(chart: Chart, to: Literal["pdf", "png"], dpi: int) -> bytes:
-    inputs = {"svg": chart.svg, "title": chart.title, "width": str(chart.width), "height": str(chart.height)}
+def _pdf_of(svg: Svg, title: str) -> bytes:
+    inputs = {"svg": svg.text, "title": title, "width": str(svg.width), "height": str(svg.height)}
     # pdflatex warns about anything newer than PDF 1.5.
-    content = _compiler().compile(
-        PAGE, format=to, ppi=dpi, sys_inputs=inputs, timestamp=0, pdf_tags=False, pdf_standards="1.5"
-    )
+    content = _compiler().compile(PAGE, sys_inputs=inputs, timestamp=0, pdf_tags=False, pdf_standards="1.5")
     assert isinstance(content, bytes), "a figure is one page"
     return content
-
-
-def save(chart: Chart, folder: Path, report: ReportEntry) -> list[Path]:
-    contents: dict[str, str | bytes] = {"svg": chart.svg, "pdf": convert(chart, "pdf", report.dpi)}
-    if "png" in report.formats:
-        contents["png"] = convert(chart, "png", report.dpi)
-    paths = {ending: folder / f"{chart.name}.{ending}" for ending in (*contents, "csv")}
-    for ending, content in contents.items():
-        write(paths[ending], content)
-    write_csv(paths["csv"], chart.columns, chart.rows)
-    return list(paths.values())

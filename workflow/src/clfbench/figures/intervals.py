@@ -2,192 +2,169 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from typing import Any
+
+from matplotlib import rcParams
+from matplotlib.axes import Axes
 
 from clfbench.comparison.result import Comparison, Difference
-from clfbench.figures.canvas import MARGIN, Canvas
-from clfbench.figures.chart import Chart
-from clfbench.figures.panels import Panel, label_x_axis
-from clfbench.figures.scales import NO_SCALE, linear
-from clfbench.figures.style import Look, Pen
-from clfbench.figures.subjects import ComparisonSubject
+from clfbench.figures import marks, text
+from clfbench.figures.layout import Layout
+from clfbench.figures.subjects import ComparisonSubject, Content, DatasetSubject
 from clfbench.formatting import decimals_for, listing, number, p_value
 
 MOST_DIFFERENCES = 10  # all pairs of five classifiers
 MOST_SIDE_BY_SIDE = 4
-GAP = 8.0
 
 
-def _dot_with_interval(
-    panel: Panel, y: float, value: float, low: float, high: float, pen: Pen, hollow: bool = False
-) -> None:
-    start, middle, end = panel.across([low, value, high]).tolist()
-    if not math.isnan(start + end):
-        panel.canvas.segment(start, y, end, y, pen.solid())
-    panel.canvas.mark(middle, y, pen.scaled(1.2), hollow)
+def _row_height(layout: Layout, rows: int) -> float:
+    return layout.em * (1.9 if rows <= 15 else 1.5)
 
 
-def _row_pitch(look: Look, rows: int) -> float:
-    return look.style.text.line * (1.55 if rows <= 15 else 1.2)
+def _dot_with_interval(ax: Axes, row: int, value: float, low: float, high: float, style: dict[str, Any]) -> None:
+    line: dict[str, Any] = {"linestyle": "-", "solid_capstyle": "butt", "markevery": [1]}
+    ax.plot((low, value, high), (row, row, row), **style | line)
 
 
-def estimates_figure(comparisons: Mapping[str, Comparison], look: Look) -> Chart | None:
+def _beside(ax: Axes, row: float, offset: float, words: str, is_bold: bool = False) -> None:
+    """In a column to the right of the Axes, which ends `offset` points from it."""
+    marks.outside(ax, 1, row, offset, text.literal(words), is_bold, ha="right")
+
+
+def estimates(subject: DatasetSubject, layout: Layout) -> Content | None:
     """Each classifier's estimate with its interval, with a panel for each validation."""
-    comparisons = {validation: comparison for validation, comparison in comparisons.items() if comparison.order}
+    comparisons = {label: comparison for label, comparison in subject.comparisons.items() if comparison.order}
     if not comparisons:
         return None
-    style, first = look.style, next(iter(comparisons))
-    measure = comparisons[first].question.measure
     names = list(dict.fromkeys(name for comparison in comparisons.values() for name in comparison.order))
-    estimates = {
-        (validation, name): comparison.estimates[name]
-        for validation, comparison in comparisons.items()
-        for name in comparison.order
-    }
-    decimals = decimals_for(*(estimate.high - estimate.low for estimate in estimates.values()))
-    value_room = style.text.heavy().width(*(number(estimate.value, decimals) for estimate in estimates.values())) + 4
-    name_room = style.text.width(*(look.labels[name] for name in names))
-    columns = math.ceil(len(comparisons) / math.ceil(len(comparisons) / MOST_SIDE_BY_SIDE))
-    canvas = Canvas(style, look.width_for(name_room + columns * (100 + value_room + GAP)))
-    name_room = min(name_room, 0.42 * canvas.width)
-    slot = (canvas.width - 2 * MARGIN - name_room) / columns
-    if slot < 2.6 * value_room:
-        value_room = 0
-    width = slot - value_room - GAP
-    ends = [end for estimate in estimates.values() for end in (estimate.low, estimate.value, estimate.high)]
-    scale, pitch = linear(ends, 6 if width > 110 else 4, padding=0.05), _row_pitch(look, len(names))
+    found = {(label, name): each.estimates[name] for label, each in comparisons.items() for name in each.order}
+    decimals = decimals_for(*(estimate.high - estimate.low for estimate in found.values()))
 
-    for start in range(0, len(comparisons), columns):
-        top = canvas.bottom + (style.title.line + 2 if len(comparisons) > 1 else 0)
-        for row, name in enumerate(names):
-            label = style.text.shorten(look.labels[name], name_room)
-            canvas.text(MARGIN + name_room, top + (row + 0.5) * pitch, label, style.text, "end")
-        for column, validation in enumerate(list(comparisons)[start : start + columns]):
-            left = MARGIN + name_room + GAP + column * slot
-            panel = Panel(canvas, left, top, width, len(names) * pitch, scale, NO_SCALE)
-            panel.draw_axes()
-            if len(comparisons) > 1:
-                title = style.title.heavy().shorten(validation, slot - GAP)
-                canvas.text(
-                    left + (slot - GAP) / 2, top - 2 - style.title.line / 2, title, style.title.heavy(), "middle"
-                )
-            best = round(estimates[validation, comparisons[validation].order[0]].value, 10)
-            for row, name in enumerate(names):
-                if estimate := estimates.get((validation, name)):
-                    y = top + (row + 0.5) * pitch
-                    _dot_with_interval(panel, y, estimate.value, estimate.low, estimate.high, look.pens[name])
-                    if value_room:
-                        font = style.text.heavy(round(estimate.value, 10) == best)
-                        canvas.text(panel.right + value_room, y, number(estimate.value, decimals), font, "end")
-        canvas.bottom = top + len(names) * pitch
-        last = start + columns >= len(comparisons)
-        label_x_axis(canvas, MARGIN + name_room + GAP, canvas.width - MARGIN - value_room, measure.title * last)
+    em, size = layout.em, rcParams["ytick.labelsize"]
+    values = text.width((text.literal(number(it.value, decimals)) for it in found.values()), weight="bold") + em / 2
+    rows = math.ceil(len(comparisons) / MOST_SIDE_BY_SIDE)
+    columns = math.ceil(len(comparisons) / rows)
+    width = layout.choose_width(text.width(layout.names(names).values(), size) + columns * (15 * em + values))
+    labels = list(layout.names(names, 0.42 * width, size).values())
+    slot = (width - text.width(labels, size)) / columns - 2 * em
+    has_values = slot > 2.6 * values
+    titles = text.fit(list(comparisons), slot - values, rcParams["axes.titlesize"], 2, "bold")
+    above = text.height(titles) + em if len(comparisons) > 1 else 0
+    height = rows * (len(names) * _row_height(layout, len(names)) + above) + 4 * em
+    x_limits = marks.limits([(estimate.low, estimate.value, estimate.high) for estimate in found.values()])
 
-    designs = [f"{comparison.design.description} ({validation})" for validation, comparison in comparisons.items()]
-    under = listing(designs) if len(designs) > 1 else comparisons[first].design.description
-    bare = [math.isnan(estimate.low) for estimate in estimates.values()]
-    caption = f"Under {under}; {measure.better} is better. "
-    if all(bare):
+    panels = layout.grid(len(comparisons), columns, height, subject.measure.title)
+    for index, (ax, title, comparison) in enumerate(zip(panels, titles, comparisons.values(), strict=True)):
+        marks.as_rows(ax, [] if index % columns else labels, len(names))
+        ax.set_xlim(x_limits)
+        marks.round_ticks(ax.xaxis, (slot - values) / (3.4 * em))
+        if len(comparisons) > 1:
+            ax.set_title(marks.emphasised(title), weight="bold")
+        best = round(comparison.estimates[comparison.order[0]].value, 10)
+        for name in comparison.order:
+            row, estimate = names.index(name), comparison.estimates[name]
+            _dot_with_interval(ax, row, estimate.value, estimate.low, estimate.high, layout.point(name))
+            if has_values:
+                _beside(ax, row, values, number(estimate.value, decimals), round(estimate.value, 10) == best)
+
+    table = [(*key, float(it.value), float(it.low), float(it.high)) for key, it in found.items()]
+    return Content(
+        _estimates_caption(subject, comparisons), ["validation", "classifier", "estimate", "low", "high"], table
+    )
+
+
+def _estimates_caption(subject: DatasetSubject, comparisons: Mapping[str, Comparison]) -> str:
+    designs = [
+        f"{each.design.description} ({label})" if len(comparisons) > 1 else each.design.description
+        for label, each in comparisons.items()
+    ]
+    caption = f"Under {listing(designs)}; {subject.measure.better} is better. "
+    is_bare = [math.isnan(each.estimates[name].low) for each in comparisons.values() for name in each.order]
+    if all(is_bare):
         caption += "There is no valid interval for these estimates."
     else:
-        caption += f"Lines are 95% intervals{'; a dot alone has no valid one' * any(bare)}."
-    if len(names) > 1 and any(comparison.deciding_test for comparison in comparisons.values()):
+        caption += f"Lines are 95% intervals{'; a dot alone has no valid one' if any(is_bare) else ''}."
+    if any(each.deciding_test and len(each.order) > 1 for each in comparisons.values()):
         caption += " Intervals that overlap can still hide a difference, so go by the paired test."
-    rows: list[tuple[object, ...]] = [
-        (*key, float(estimate.value), float(estimate.low), float(estimate.high)) for key, estimate in estimates.items()
-    ]
-    header = ["validation", "classifier", "estimate", "low", "high"]
-    return canvas.finish("estimates", f"{measure.title} of each classifier", caption, header, rows)
+    return caption
 
 
 def is_significant(difference: Difference) -> bool:
     return difference.outcome in ("better", "worse")
 
 
-def _grouped(comparison: Comparison, differences: Sequence[Difference]) -> dict[str, list[Difference]]:
-    """By the classifier that a heading names: the baseline, or the one ahead."""
+def _grouped(comparison: Comparison, differences: Sequence[Difference]) -> dict[str, dict[str, Difference]]:
+    """By the classifier that a heading names (the baseline, or the one ahead), and then by the other one."""
     place = {name: index for index, name in enumerate(comparison.order)}
-    groups: dict[str, list[Difference]] = {}
-    for difference in sorted(differences, key=lambda difference: (place[difference.a], place[difference.b])):
-        baseline = difference.b == comparison.question.baseline
-        groups.setdefault(difference.b if baseline else difference.a, []).append(difference)
-    return groups
+    groups: dict[str, dict[str, Difference]] = {}
+    for each in sorted(differences, key=lambda each: (place[each.a], place[each.b])):
+        heading, other = (each.b, each.a) if each.b == comparison.question.baseline else (each.a, each.b)
+        groups.setdefault(heading, {})[other] = each
+    return dict(list(groups.items())[:1]) if len(differences) > MOST_DIFFERENCES else groups
 
 
-def differences(subject: ComparisonSubject, look: Look) -> Chart | None:
-    comparison, style = subject.comparison, look.style
-    question = comparison.question
+def differences(subject: ComparisonSubject, layout: Layout) -> Content | None:
+    comparison = subject.comparison
     known = [difference for difference in comparison.differences if math.isfinite(difference.value)]
     if not known:
         return None
     groups = _grouped(comparison, known)
-    if len(known) > MOST_DIFFERENCES:
-        groups = dict(list(groups.items())[:1])
-    shown = [difference for group in groups.values() for difference in group]
-    against_baseline = question.baseline in groups and all(d.b == question.baseline for d in shown)
-    tested = not all(math.isnan(difference.p_adjusted) for difference in shown)
-    region = comparison.equivalence
+    shown = [difference for group in groups.values() for difference in group.values()]
+    is_tested = not all(math.isnan(difference.p_adjusted) for difference in shown)
+    _draw_differences(layout, comparison, groups, is_tested)
 
-    def other(difference: Difference) -> str:
-        return difference.a if against_baseline else difference.b
-
-    decimals = decimals_for(*(difference.high - difference.low for difference in shown))
-    bold, indent = style.text.heavy(), 6.0
-    value_room = style.text.width(*(number(difference.value, decimals, signed=True) for difference in shown)) + GAP
-    p_room = bold.width("< 0.001") + GAP if tested else 0
-    name_room = style.text.width(*(look.labels[other(difference)] for difference in shown)) + indent
-
-    headings = {
-        name: f"Each minus {look.labels[name]}" if against_baseline else f"{look.labels[name]} minus" for name in groups
-    }
-    name_room = max(name_room, bold.width(*list(headings.values())[1:]))  # the first may run above the plot
-    canvas = Canvas(style, look.width_for(name_room + 85 + value_room + p_room + GAP))
-    name_room = min(name_room, 0.48 * canvas.width)
-    pitch = _row_pitch(look, len(shown) + len(groups))
-    left, top = MARGIN + name_room + GAP / 2, canvas.bottom + pitch
-    ends = [0, *(end for difference in shown for end in (difference.low, difference.value, difference.high))]
-    width = canvas.width - MARGIN - value_room - p_room - left
-    scale = linear([*ends, -region, region], 8 if width > 160 else 5, padding=0.04)
-    panel = Panel(canvas, left, top, width, (len(shown) + len(groups) - 1) * pitch, scale, NO_SCALE)
-    panel.draw_axes()
-    if region > 0:
-        start, end = panel.across([-region, region]).tolist()
-        canvas.box(start, top, end - start, panel.height, style.ink.color, 0.1)
-    panel.upright(0, replace(style.ink, width=0.6))
-    if tested:
-        canvas.text(canvas.width - MARGIN, top - pitch / 2, "adj. p", style.text, "end")
-
-    y = top - pitch / 2
-    for name, group in groups.items():
-        room = name_room if y > top else panel.right + value_room - GAP
-        canvas.text(MARGIN, y, bold.shorten(headings[name], room), bold)
-        for difference in group:
-            y += pitch
-            label, significant = look.labels[other(difference)], is_significant(difference)
-            canvas.text(MARGIN + indent, y, style.text.shorten(label, name_room - indent), style.text)
-            pen = look.pens[other(difference)]
-            _dot_with_interval(panel, y, difference.value, difference.low, difference.high, pen, not significant)
-            canvas.text(panel.right + value_room, y, number(difference.value, decimals, signed=True), style.text, "end")
-            if tested:
-                font = style.text.heavy(significant)
-                canvas.text(canvas.width - MARGIN, y, p_value(difference.p_adjusted), font, "end")
-        y += pitch
-    canvas.bottom = panel.bottom
-    label_x_axis(canvas, left, panel.right, f"Difference in {question.measure.label}")
-
+    question, region = comparison.question, comparison.equivalence
     which = "the leader and each other classifier" if len(shown) < len(known) else "classifiers"
-    which = "each classifier and the baseline" if against_baseline else which
-    has_intervals = not all(math.isnan(difference.low) for difference in shown)
-    spans = f", with {100 * (1 - question.alpha):g}% intervals that are not adjusted for the number of pairs"
-    caption = f"In {question.measure.label}, between {which}{spans * has_intervals}. "
-    if tested:
+    if question.baseline in groups:
+        which = "each classifier and the baseline"
+    if not all(math.isnan(difference.low) for difference in shown):
+        which += f", with {100 * (1 - question.alpha):g}% intervals that are not adjusted for the number of pairs"
+    caption = f"In {question.measure.label}, between {which}. "
+    if is_tested:
         caption += f"A filled marker is significant at α = {question.alpha:g} by the deciding test, which is adjusted."
     else:
         caption += "No test applies, so any of them may be chance."
     if region > 0:
         caption += f" The grey band, ±{region:g}, holds differences too small to matter in practice."
-    columns = ["a", "b", "difference", "low", "high", "p_adjusted", "outcome"]
-    rows: list[tuple[object, ...]] = [
-        (d.a, d.b, *map(float, (d.value, d.low, d.high, d.p_adjusted)), d.outcome) for d in shown
-    ]
-    return canvas.finish("differences", "Differences between classifiers", caption, columns, rows)
+    rows = [(d.a, d.b, *map(float, (d.value, d.low, d.high, d.p_adjusted)), d.outcome) for d in shown]
+    return Content(caption, ["a", "b", "difference", "low", "high", "p_adjusted", "outcome"], rows)
+
+
+def _draw_differences(
+    layout: Layout, comparison: Comparison, groups: Mapping[str, Mapping[str, Difference]], is_tested: bool
+) -> None:
+    shown = [difference for group in groups.values() for difference in group.values()]
+    em, size, region = layout.em, rcParams["ytick.labelsize"], comparison.equivalence
+    decimals = decimals_for(*(difference.high - difference.low for difference in shown))
+    values = text.width(text.literal(number(each.value, decimals, signed=True)) for each in shown) + em / 2
+    beside = values + (text.width([text.literal("< 0.001")], weight="bold") + em if is_tested else 0)
+    widest = text.width(layout.names(comparison.order).values(), size)
+    width = layout.choose_width(widest + 15 * em + beside)
+    labels = layout.names(comparison.order, 0.42 * width, size)
+    names = text.width((labels[other] for group in groups.values() for other in group), size)
+
+    rows = len(shown) + len(groups)
+    ax = layout.axes(rows * _row_height(layout, rows) + 4 * em)
+    ax.set_xlim(marks.limits([(0, 0, 0), (-region, 0, region), *((it.low, it.value, it.high) for it in shown)]))
+    marks.round_ticks(ax.xaxis, (width - names - beside) / (3.4 * em))
+    layout.label_x(ax, f"Difference in {comparison.question.measure.label}")
+    if region > 0:
+        ax.axvspan(-region, region, color=marks.tint(marks.ink(), 0.1), linewidth=0, zorder=0.4)
+    ax.axvline(0, **marks.guide_style("-", 1))
+    if is_tested:
+        _beside(ax, 0, beside, "adj. p")
+
+    ticks: list[str] = []
+    for name, group in groups.items():
+        heading = f"Each minus {labels[name]}" if name == comparison.question.baseline else f"{labels[name]} minus"
+        backing = {"facecolor": marks.background(), "linewidth": 0, "pad": 1.5}  # a long one runs over the plot
+        marks.outside(ax, 0, len(ticks), -names - em, heading, is_bold=True, bbox=backing)
+        ticks.append("")
+        for other, each in group.items():
+            row = len(ticks)
+            ticks.append(labels[other])
+            _dot_with_interval(ax, row, each.value, each.low, each.high, layout.point(other, is_significant(each)))
+            _beside(ax, row, values, number(each.value, decimals, signed=True))
+            if is_tested:
+                _beside(ax, row, beside, p_value(each.p_adjusted), is_significant(each))
+    marks.as_rows(ax, ticks, rows)

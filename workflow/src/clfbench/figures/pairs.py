@@ -1,27 +1,43 @@
 """Every compared pair in one matrix."""
 
 import math
-from dataclasses import replace
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib import rcParams
 
 from clfbench.comparison.result import Comparison, Difference
-from clfbench.figures.canvas import MARGIN, TALLEST, Canvas
-from clfbench.figures.chart import Chart
+from clfbench.figures import marks, text
 from clfbench.figures.intervals import is_significant
-from clfbench.figures.style import Look
-from clfbench.figures.subjects import ComparisonSubject
+from clfbench.figures.layout import Layout
+from clfbench.figures.subjects import ComparisonSubject, Content
 from clfbench.formatting import decimals_for, number, p_value
 
 PADDING = 4.0
 BETTER, WORSE = "#2b8cce", "#e66a10"
 
 
-def _lines(difference: Difference, decimals: int, crowded: bool) -> list[str]:
+def pairs(subject: ComparisonSubject, layout: Layout) -> Content | None:
+    comparison = subject.comparison
+    known = {(d.a, d.b): d for d in comparison.differences if math.isfinite(d.value)}
+    if not known or comparison.deciding_test is None:
+        return None
+    lines = _draw(layout, comparison, known)
+    rows = [
+        (d.a, d.b, float(d.value), d.wins, d.ties, d.losses, float(d.p_adjusted), is_significant(d))
+        for d in known.values()
+    ]
+    columns = ["a", "b", "difference", "wins", "ties", "losses", "p_adjusted", "significant"]
+    return Content(_caption(comparison, lines), columns, rows)
+
+
+def _lines(difference: Difference, decimals: int, is_crowded: bool) -> list[str]:
     lines = [number(difference.value, decimals, signed=True)]
     if difference.wins + difference.ties + difference.losses:
         lines.append(f"{difference.wins}/{difference.ties}/{difference.losses}")
     if not math.isnan(difference.p_adjusted):
         p = p_value(difference.p_adjusted)
-        lines.append(p.replace(" ", "") if crowded else f"p {p}" if p.startswith("<") else f"p = {p}")
+        lines.append(p.replace(" ", "") if is_crowded else f"p {p}" if p.startswith("<") else f"p = {p}")
     return lines
 
 
@@ -40,70 +56,69 @@ def _caption(comparison: Comparison, lines: int) -> str:
     )
 
 
-def pairs(subject: ComparisonSubject, look: Look) -> Chart | None:
-    comparison, style = subject.comparison, look.style
-    known = {(d.a, d.b): d for d in comparison.differences if math.isfinite(d.value)}
-    if not known or comparison.deciding_test is None:
-        return None
-    font, sign = style.small, comparison.question.measure.sign
-    firsts, seconds = {a for a, _ in known}, {b for _, b in known}
-    columns = [name for name in comparison.order if name in seconds]
+def _draw(layout: Layout, comparison: Comparison, known: Mapping[tuple[str, str], Difference]) -> int:
+    """Returns how many lines of numbers a cell has room for."""
+    rows, columns = ([name for name in comparison.order if name in side] for side in zip(*known, strict=True))
     decimals = decimals_for(*(difference.high - difference.low for difference in known.values()))
-    texts = {pair: _lines(difference, decimals, crowded=len(columns) > 8) for pair, difference in known.items()}
-    rows = [name for name in comparison.order if name in firsts]
+    numbers = {pair: _lines(difference, decimals, len(columns) > 8) for pair, difference in known.items()}
+    longest = [max(each, key=len) for each in zip(*numbers.values(), strict=False)]
+    full = text.width(map(text.literal, longest), text.SMALL, "bold") + PADDING
+    brief = text.width([text.literal(longest[0])], text.SMALL, "bold") + 2
 
-    full = font.heavy().width(*(line for lines in texts.values() for line in lines)) + PADDING
-    brief = font.heavy().width(*(lines[0] for lines in texts.values())) + 2
-    numbers = style.text.width(f" ({len(comparison.order)})")
-    name_room = min(style.text.width(*(look.labels[name] for name in comparison.order)) + numbers, 0.8 * look.column)
-    canvas = Canvas(style, look.width_for(name_room + len(columns) * full + 2 * MARGIN + PADDING))
-    room = canvas.width - 2 * MARGIN - PADDING
     # Names give way to the numbers, down to what two lines can hold.
-    if name_room + len(columns) * full > room >= (name_room + numbers) * 0.55 + len(columns) * full:
-        name_room = room - len(columns) * full
-    cell = (room - name_room) / len(columns)
-    tall = (len(rows) + 1) * (3 * font.line + PADDING) > TALLEST - 30
-    lines = 3 if cell >= full - 1e-6 and not tall else 1 if cell >= brief else 0
-    headers = [font.wrap(look.labels[name], min(cell, 2.6 * full) - 3, 3) for name in columns]
-    cell = min(cell, max(1.3 * full, font.width(*(line for header in headers for line in header)) + 6))
-    numbered = any(
-        " ".join(header).replace("- ", "-").replace("_ ", "_") != look.labels[name]
-        for name, header in zip(columns, headers, strict=True)
-    )
-    labels = {name: look.labels[name] for name in rows}
-    if numbered:
-        labels = {name: f"{look.labels[name]} ({place})" for place, name in enumerate(comparison.order, 1)}
-        headers = [[str(comparison.order.index(name) + 1)] for name in columns]
-    else:
-        name_room = min(name_room, style.text.width(*labels.values()))
+    size, line = rcParams["ytick.labelsize"], text.LINE * text.points(text.SMALL)
+    widest = text.width(layout.names(comparison.order).values(), size) + 3 * layout.em
+    width = layout.choose_width(widest + len(columns) * full) - 1.5 * layout.em
+    names = min(widest, max(width - len(columns) * full, 0.6 * widest), 0.45 * width)
+    cell = width / len(columns) if layout.ax else (width - names) / len(columns)
+    is_short = (len(rows) + 2) * (3 * line + PADDING) < layout.tallest
+    lines = 3 if cell >= full - 1e-6 and is_short else 1 if cell >= brief else 0
 
-    height = max(lines, 1) * font.line + PADDING
-    left = (canvas.width - len(columns) * cell + name_room + PADDING) / 2
-    top = canvas.bottom + max(map(len, headers)) * font.line + 2
-    for column, header in enumerate(headers):
-        canvas.paragraph(left + (column + 0.5) * cell, top - 2 - len(header) * font.line / 2, header, font, "middle")
+    labels = layout.names(comparison.order, names - 2.5 * layout.em, size, lines=2 if lines > 1 else 1)
+    header_size = marks.small_ticks()
+    headers = layout.names(columns, cell - 3, header_size, lines=3)
+    if text.width(headers.values(), header_size) > cell or not all(
+        _is_whole(layout, *each) for each in headers.items()
+    ):
+        places = {name: place for place, name in enumerate(comparison.order, 1)}
+        headers = {name: str(places[name]) for name in columns}
+        labels = {name: f"{label} ({places[name]})" for name, label in labels.items()}
+        rows = list(comparison.order)
+
+    ax = layout.axes(
+        len(rows) * (max(lines, 1) * line + PADDING) + text.height(headers.values(), header_size) + layout.em
+    )
+    ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5), frame_on=False)
+    ax.xaxis.tick_top()
+    marks.name_ticks(ax.xaxis, list(headers.values()), size=header_size)
+    marks.name_ticks(ax.yaxis, [labels[name] for name in rows])
+    x, y = np.array([(columns.index(b), rows.index(a)) for a, b in known]).T
+    colors = _colors(comparison, list(known.values()))
+    marks.boxes(
+        ax, x - 0.5, x + 0.5, y - 0.5, y + 0.5, facecolors=colors, edgecolors=marks.background(), linewidths=0.8
+    )
+    significant = np.array([is_significant(difference) for difference in known.values()])
+    if not lines:
+        ax.plot(x[significant], y[significant], linestyle="", marker="o", markersize=2.6, color=marks.ink())
+        return lines
+    for column, row, cell_lines, is_bold in zip(x, y, numbers.values(), significant, strict=True):
+        marks.cell_text(ax, column, row, cell_lines[:lines], is_bold, size=text.SMALL)
+    return lines
+
+
+def _is_whole(layout: Layout, name: str, header: str) -> bool:
+    """Whether it was neither cut nor broken within a word."""
+    if name in layout.latex_labels:
+        return True
+    joined = header.replace("-\n", "-").replace("_\n", "_").replace("/\n", "/").replace("\n", " ")
+    return joined.split() == text.literal(layout.labels[name]).split()
+
+
+def _colors(comparison: Comparison, differences: list[Difference]) -> list[tuple[float, float, float]]:
     # Differences near the region of equivalence stay pale, even if there is no larger one.
-    largest = max(*(abs(difference.value) for difference in known.values()), 1e-12, 5 * comparison.equivalence)
-    for row, (name, label) in enumerate(labels.items()):
-        y = top + (row + 0.5) * height
-        filled = [column for column, other in enumerate(columns) if (name, other) in known]
-        # Each name stands next to its row's first cell.
-        end = left + (filled[0] if filled else len(columns) * (len(columns) > 1)) * cell - PADDING
-        canvas.paragraph(end, y, style.text.wrap(label, end - MARGIN, 2 if lines > 1 else 1), style.text, "end")
-        for column in filled:
-            difference, x = known[name, columns[column]], left + (column + 0.5) * cell
-            depth = round(0.06 + 0.5 * abs(difference.value) / largest, 2)
-            color = BETTER if sign * difference.value > 0 else WORSE if difference.value else style.ink.color
-            canvas.box(x - cell / 2 + 0.4, y - height / 2 + 0.4, cell - 0.8, height - 0.8, color, depth)
-            canvas.paragraph(
-                x, y, texts[name, columns[column]][:lines], font.heavy(is_significant(difference)), "middle"
-            )
-            if not lines and is_significant(difference):
-                canvas.mark(x, y, replace(style.ink, marker_size=2.6))
-    canvas.bottom = top + len(labels) * height
-    header = ["a", "b", "difference", "wins", "ties", "losses", "p_adjusted", "significant"]
-    table: list[tuple[object, ...]] = [
-        (d.a, d.b, float(d.value), d.wins, d.ties, d.losses, float(d.p_adjusted), is_significant(d))
-        for d in known.values()
+    largest = max(*(abs(difference.value) for difference in differences), 1e-12, 5 * comparison.equivalence)
+    gains = [comparison.question.measure.sign * difference.value for difference in differences]
+    return [
+        marks.tint(BETTER if gain > 0 else WORSE if gain else marks.ink(), 0.06 + 0.5 * abs(gain) / largest)
+        for gain in gains
     ]
-    return canvas.finish("pairs", "Pairwise comparison", _caption(comparison, lines), header, table)

@@ -3,14 +3,11 @@
 import math
 from collections.abc import Mapping
 
-import numpy as np
+from matplotlib import rcParams
 
-from clfbench.figures.canvas import Canvas
-from clfbench.figures.chart import Chart
-from clfbench.figures.panels import Key, legend, panel_grid
-from clfbench.figures.scales import linear, logarithmic
-from clfbench.figures.style import Look
-from clfbench.figures.subjects import ComparisonSubject
+from clfbench.figures import marks, text
+from clfbench.figures.layout import Layout
+from clfbench.figures.subjects import ComparisonSubject, Content
 from clfbench.formatting import listing
 
 COST = "fit_seconds"
@@ -29,7 +26,16 @@ def _duration(seconds: float) -> str:
     return f"{seconds * 1000:g} ms" if seconds < 1 else f"{seconds:,.0f} s"
 
 
-def pareto(subject: ComparisonSubject, look: Look) -> Chart | None:
+def _time_ticks(low: float, high: float, most: float) -> list[float]:
+    """Powers of ten and, where there is room, their doubles and fivefolds."""
+    powers = [10.0**power for power in range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)]
+    fine = [tick for power in powers for tick in (power, 2 * power, 5 * power) if low <= tick <= high]
+    coarse = [power for power in powers if low <= power <= high]
+    ticks = fine if len(fine) <= most or len(coarse) < 2 else coarse
+    return ticks[:: math.ceil(len(ticks) / most)]
+
+
+def pareto(subject: ComparisonSubject, layout: Layout) -> Content | None:
     comparison, measure = subject.comparison, subject.comparison.question.measure
     if subject.evaluation is None or measure.name == COST:
         return None
@@ -43,30 +49,33 @@ def pareto(subject: ComparisonSubject, look: Look) -> Chart | None:
     estimates = {name: comparison.estimates[name] for name in seconds}
     front = pareto_front({name: (seconds[name], round(measure.sign * estimates[name].value, 10)) for name in seconds})
 
-    canvas = Canvas(look.style, look.column)
-    x = logarithmic(min(seconds.values()) / 2, max(seconds.values()) * 2, _duration)
-    y = linear([(each.low, each.value, each.high) for each in estimates.values()], 7, padding=0.05)
-    [panel] = panel_grid(canvas, x, y, "Training time of one fit (log scale)", measure.title, aspect=0.68)
-    corners = np.repeat([*(seconds[name] for name in front), x.high], 2)[1:-1]
-    panel.line(corners, np.repeat([estimates[name].value for name in front], 2), look.style.guide)
-    for name, estimate in estimates.items():
-        panel.line([seconds[name]] * 2, (estimate.low, estimate.high), look.pens[name].solid().scaled(0.6))
-    for name, estimate in estimates.items():
-        panel.mark(seconds[name], estimate.value, look.pens[name].scaled(1.25), hollow=name not in front)
-    legend(
-        canvas, [Key(look.labels[name], look.pens[name], "point" if name in front else "hollow") for name in seconds]
-    )
+    ax = layout.plot_axes(0.76)
+    shortest, longest = min(seconds.values()) / 2, max(seconds.values()) * 2
+    ax.set(xscale="log", xlim=(shortest, longest), xlabel="Training time of one fit (log scale)")
+    ax.set_ylabel(text.fit([measure.title], 0.6 * layout.width, rcParams["axes.labelsize"], 2)[0])
+    ax.set_ylim(marks.limits([(each.low, each.value, each.high) for each in estimates.values()]))
+    ticks = _time_ticks(shortest, longest, layout.width / (6 * layout.em))
+    ax.set_xticks(ticks, [_duration(tick) for tick in ticks])
+    ax.set_xticks([], minor=True)
+    marks.round_ticks(ax.yaxis, 7)
+    heights = [estimates[name].value for name in (*front, front[-1])]
+    ax.step([*(seconds[name] for name in front), longest], heights, where="post", **marks.guide_style())
+    keys = []
+    for name, label in layout.legend_names(estimates).items():
+        estimate, time = estimates[name], seconds[name]
+        ax.plot((time, time), (estimate.low, estimate.high), **layout.line(name, 0.6, linestyle="-"))
+        keys += ax.plot(time, estimate.value, label=label, **layout.point(name, filled=name in front))
+    layout.legend(keys, [ax], handlelength=1)
 
     intervals = "" if all(math.isnan(each.low) for each in estimates.values()) else ", with its 95% interval,"
     caption = (
         f"{measure.title}{intervals} against the time to train one model. Filled markers on the dashed line are the "
         "Pareto front: no other classifier is both faster and better. Times depend on the machine and its load."
     )
-    if untimed := [look.labels[name] for name in comparison.order if name not in seconds]:
+    if untimed := [layout.labels[name] for name in comparison.order if name not in seconds]:
         caption += f" Without a training time, and not shown: {listing(untimed)}."
-    rows: list[tuple[object, ...]] = [
+    rows = [
         (name, seconds[name], *map(float, (each.value, each.low, each.high)), name in front)
         for name, each in estimates.items()
     ]
-    columns = ["classifier", COST, "estimate", "low", "high", "on_front"]
-    return canvas.finish("pareto", f"{measure.title} against training time", caption, columns, rows)
+    return Content(caption, ["classifier", COST, "estimate", "low", "high", "on_front"], rows)

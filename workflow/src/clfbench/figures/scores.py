@@ -1,26 +1,25 @@
 """What the scores themselves mean: calibration, and measures against the threshold."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from clfbench.arrays import Array
-from clfbench.evaluation.curves import calibration_curve
+from clfbench.evaluation.curves import Calibration, calibration_curve
 from clfbench.evaluation.scoring import value_of
 from clfbench.evaluation.thresholds import confusion_by_threshold
-from clfbench.figures.canvas import Canvas
-from clfbench.figures.chart import Chart
-from clfbench.figures.panels import Key, heading, legend, panel_grid
-from clfbench.figures.scales import SMALL_UNIT, UNIT, Scale, linear
-from clfbench.figures.style import Look
-from clfbench.figures.subjects import PredictionSubject
+from clfbench.figures import marks, text
+from clfbench.figures.layout import Layout, grid
+from clfbench.figures.subjects import Content, PredictionSubject
 from clfbench.measures import MEASURES
 
 ROWS_FOR_TEN_BINS = 1000
 FEW_ROWS = 10
+BARS_FLOOR, BARS_HEIGHT = -0.25, 0.14  # the shares of the bins stand below the observed frequency 0
 BY_THRESHOLD = ("recall", "specificity", "precision", "f1")
 THRESHOLDS = 101
-SHARE_OF_ROWS = Scale(0, 1, (0, 1), ("0.0", "1.0"), padding=0.08)
 
 
 def _scored(subject: PredictionSubject, kind: str) -> dict[str, tuple[Array, Array]]:
@@ -32,90 +31,123 @@ def _scored(subject: PredictionSubject, kind: str) -> dict[str, tuple[Array, Arr
     }
 
 
-def calibration(subject: PredictionSubject, look: Look) -> Chart | None:
+def calibration(subject: PredictionSubject, layout: Layout) -> Content | None:
     scored, positive = _scored(subject, "probabilities"), subject.problem.positive
     if not scored:
         return None
-    tested = next(iter(subject.cells.values())).test.row
-    distinct = np.count_nonzero(np.bincount(tested))
+    distinct = max(np.count_nonzero(np.bincount(subject.cells[name].test.row)) for name in scored)
     bins = 10 if distinct >= ROWS_FOR_TEN_BINS else 5
+    curves = {
+        name: calibration_curve(scores.max(axis=1), scores.argmax(axis=1) == truth, bins)
+        if positive is None
+        else calibration_curve(scores[:, positive], truth == positive, bins)
+        for name, (scores, truth) in scored.items()
+    }
     event = "the likeliest class" if positive is None else subject.named(positive)
 
-    canvas = Canvas(look.style, look.column)
-    [panel] = panel_grid(canvas, UNIT, UNIT, "", "Observed frequency", aspect=0.78)
-    [shares] = panel_grid(canvas, UNIT, SHARE_OF_ROWS, f"Predicted probability of {event}", "Share", aspect=0.17)
-    panel.line((0, 1), (0, 1), look.style.guide)
-    rows: list[tuple[object, ...]] = []
-    for name, (scores, truth) in scored.items():
-        if positive is None:
-            curve = calibration_curve(scores.max(axis=1), scores.argmax(axis=1) == truth, bins)
-        else:
-            curve = calibration_curve(scores[:, positive], truth == positive, bins)
-        pen, share = look.pens[name], curve.rows / len(truth)
-        enough = share * distinct >= FEW_ROWS
-        panel.line(curve.predicted, curve.observed, replace(pen.solid().scaled(0.4), opacity=0.5))
-        panel.line(curve.predicted, np.where(enough, curve.observed, np.nan), pen)
-        places = (np.arange(bins) + 0.5) / bins
-        places[curve.bin] = curve.predicted
-        shares.line(places, np.bincount(curve.bin, share, bins), pen.scaled(0.7))
-        for index in range(len(share)):
-            panel.mark(
-                curve.predicted[index],
-                curve.observed[index],
-                pen.scaled(1 if enough[index] else 0.75),
-                not enough[index],
-            )
-            shares.mark(curve.predicted[index], share[index], pen.scaled(0.7))
-        rows += [(name, *row) for row in zip(*(column.tolist() for column in curve), strict=True)]
-    legend(canvas, [Key(look.labels[name], look.pens[name]) for name in scored])
+    ax = layout.plot_axes(1.0)
+    ax.set(xlim=marks.UNIT, ylim=(BARS_FLOOR, marks.UNIT[1]), yticks=np.linspace(0, 1, 6), ylabel="Observed frequency")
+    marks.round_ticks(ax.xaxis, 6)
+    layout.label_x(ax, f"Predicted probability of {event}")
+    ax.plot((0, 1), (0, 1), **marks.guide_style())
+    keys = []
+    for name, label in layout.legend_names(curves).items():
+        curve, line = curves[name], layout.line(name)
+        enough = curve.rows / curve.rows.sum() * distinct >= FEW_ROWS
+        if not enough.all():
+            faint = {"linestyle": "-", "linewidth": 0.4 * line["linewidth"], "zorder": 2}
+            hollow = layout.point(name, filled=False) | faint | {"markevery": ~enough}
+            ax.plot(curve.predicted, curve.observed, **hollow)
+        observed = np.where(enough, curve.observed, np.nan)
+        keys += ax.plot(curve.predicted, observed, label=label, **layout.point(name) | line)
+    _draw_shares(ax, layout, curves, bins)
+    layout.legend(keys, [ax])
+
     caption = (
         f"How often {event} was the true class, against the probability given to it, in {bins} bins of equal width"
-        f"{subject.over_splits('counted')}; the lower panel has each bin’s share of the rows. Probabilities on the "
+        f"{subject.over_splits('counted')}; the bars are each bin’s share of the rows. Probabilities on the "
         f"dashed diagonal can be taken at face value, and those below it are too high; a hollow marker rests on fewer "
         f"than {FEW_ROWS} rows.{subject.left_out(len(scored), 'probabilities')}"
     )
-    return canvas.finish(
-        "calibration", "Calibration", caption, ["classifier", "bin", "predicted", "observed", "count"], rows
-    )
+    rows = [
+        (name, *row)
+        for name, curve in curves.items()
+        for row in zip(*(column.tolist() for column in curve), strict=True)
+    ]
+    return Content(caption, ["classifier", "bin", "predicted", "observed", "count"], rows)
 
 
-def thresholds(subject: PredictionSubject, look: Look) -> Chart | None:
-    positive = subject.problem.positive
+def _draw_shares(ax: Axes, layout: Layout, curves: Mapping[str, Calibration], bins: int) -> None:
+    """Within the same Axes, so that the whole figure fits into one of the user's."""
+    shares = {name: curve.rows / curve.rows.sum() for name, curve in curves.items()}
+    highest, bar = max(each.max() for each in shares.values()), min(0.8 / len(curves), 0.25) / bins
+    for position, (name, curve) in enumerate(curves.items()):
+        left = (curve.bin + 0.5) / bins + (position - len(curves) / 2) * bar
+        top = BARS_FLOOR + BARS_HEIGHT * shares[name] / highest
+        marks.boxes(ax, left, left + 0.9 * bar, BARS_FLOOR, top, facecolors=layout.line(name)["color"])
+    note = text.literal(f"Share of rows (tallest bar: {highest:.0%})")
+    ax.text(0.5, BARS_FLOOR + BARS_HEIGHT + 0.015, note, ha="center", va="bottom", size=text.SMALL, in_layout=False)
+
+
+class Sweep(NamedTuple):
+    """The classifiers that give one kind of score, over a range of thresholds."""
+
+    ends: tuple[float, float]
+    thresholds: Array
+    values: dict[str, Array]  # (measures, thresholds)
+
+
+def _sweep(scored: Mapping[str, tuple[Array, Array]], positive: int, kind: str) -> Sweep:
+    ends = (0.0, 1.0)
+    if kind == "scores":
+        usual = [np.quantile(scores[:, positive], (0.02, 0.98), method="nearest") for scores, _ in scored.values()]
+        ends = marks.limits(usual, 0)
+    # At the very ends every row gets the same label, which would only squeeze the rest.
+    places, values = np.linspace(*ends, THRESHOLDS)[1:-1].round(10), {}
+    for name, (scores, truth) in scored.items():
+        confusion = confusion_by_threshold(scores[:, positive], truth == positive, places)
+        values[name] = np.array([value_of(MEASURES[measure], confusion) for measure in BY_THRESHOLD])
+    return Sweep(ends, places, values)
+
+
+def thresholds(subject: PredictionSubject, layout: Layout) -> Content | None:
+    positive, target = subject.problem.positive, subject.recall_target
     kinds = {kind: scored for kind in ("probabilities", "scores") if (scored := _scored(subject, kind))}
     if positive is None or not kinds:
         return None
-    name_of_class = subject.named(positive)
-    measures = [MEASURES[name] for name in BY_THRESHOLD]
-    canvas = Canvas(look.style, 2 * look.column)
-    rows: list[tuple[object, ...]] = []
-    for kind, scored in kinds.items():
-        x, x_label = SMALL_UNIT, f"Threshold on the probability of {name_of_class}"
-        if kind == "scores":
-            ends = [np.quantile(scores[:, positive], (0.02, 0.98), method="nearest") for scores, _ in scored.values()]
-            x, x_label = linear(ends, 6), f"Threshold on the decision score for {name_of_class}"
-        if len(kinds) > 1:
-            heading(canvas, f"Classifiers that give {'decision scores' if kind == 'scores' else kind}")
-        # At the very ends every row gets the same label, which would only squeeze the rest.
-        places = np.linspace(x.low, x.high, THRESHOLDS)[1:-1].round(10)
-        confusions = [
-            confusion_by_threshold(scores[:, positive], truth == positive, places) for scores, truth in scored.values()
-        ]
-        table = np.array([[value_of(measure, confusion) for measure in measures] for confusion in confusions])
-        y = linear(np.append(table, (subject.recall_target, 1)), padding=0.04)
-        panels = panel_grid(canvas, x, y, x_label, "", [measure.title for measure in measures], len(measures), 0.85)
-        panels[0].line((x.low, x.high), [subject.recall_target] * 2, look.style.guide)
-        for index, (name, values) in enumerate(zip(scored, table, strict=True)):
-            for panel, curve in zip(panels, values, strict=True):
-                panel.curve(places, curve, look.pens[name].scaled(0.85), (index + 0.5) / len(scored))
-            rows += [(name, *row) for row in np.array([places, *values]).T.round(6).tolist()]
-    shown = [name for name in subject.cells if any(name in scored for scored in kinds.values())]
-    target = Key(f"target recall ({subject.recall_target:g})", look.style.guide, "line")
-    legend(canvas, [*(Key(look.labels[name], look.pens[name]) for name in shown), target])
+    sweeps = {kind: _sweep(scored, positive, kind) for kind, scored in kinds.items()}
+    keys = {}
+
+    height = 0.19 * layout.choose_width() + (5 if len(sweeps) == 1 else 7) * layout.em
+    labels = layout.legend_names(name for name in subject.cells if any(name in each for each in kinds.values()))
+    for part, (kind, sweep) in zip(layout.parts([height] * len(sweeps)), sweeps.items(), strict=True):
+        score = "decision score for" if kind == "scores" else "probability of"
+        panels = grid(part, len(BY_THRESHOLD), len(BY_THRESHOLD), f"Threshold on the {score} {subject.named(positive)}")
+        if len(sweeps) > 1:
+            part.suptitle(f"Classifiers that give {'decision scores' if kind == 'scores' else kind}")
+        y_limits = marks.limits(np.append(list(sweep.values.values()), (target, 1)), 0.04)
+        for index, (ax, measure) in enumerate(zip(panels, BY_THRESHOLD, strict=True)):
+            ax.set(title=MEASURES[measure].title, xlim=marks.limits(sweep.ends, 0.03), ylim=y_limits)
+            marks.round_ticks(ax.yaxis, 6)
+            if kind == "scores":
+                marks.round_ticks(ax.xaxis, 4)
+            else:
+                marks.unit_ticks(ax.xaxis)
+            for name, values in sweep.values.items():
+                [keys[name]] = ax.plot(sweep.thresholds, values[index], label=labels[name], **layout.line(name, 0.85))
+        guide = panels[0].axhline(target, label=f"target recall ({target:g})", **marks.guide_style())
+    layout.legend([*(keys[name] for name in labels), guide])
+
     caption = (
-        f"Each measure when rows that score at or above the threshold are called {name_of_class}, from counts"
+        f"Each measure when rows that score at or above the threshold are called {subject.named(positive)}, from counts"
         f"{subject.over_splits('summed').removeprefix(',') or ' on the test set'}. A higher threshold trades recall "
         "for specificity, and a threshold picked from these curves will do somewhat worse on new rows."
-        f"{subject.left_out(len(shown), 'scores')}"
+        f"{subject.left_out(len(labels), 'scores')}"
     )
-    columns = ["classifier", "threshold", *BY_THRESHOLD]
-    return canvas.finish("thresholds", "Measures against the threshold", caption, columns, rows)
+    rows = [
+        (name, *row)
+        for sweep in sweeps.values()
+        for name, values in sweep.values.items()
+        for row in np.array([sweep.thresholds, *values]).T.round(6).tolist()
+    ]
+    return Content(caption, ["classifier", "threshold", *BY_THRESHOLD], rows)

@@ -1,146 +1,156 @@
 """What would change with the class ratio, and with the cost of mistakes."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+from matplotlib.lines import Line2D
 
 from clfbench.arrays import Array
 from clfbench.evaluation.scoring import value_of
 from clfbench.evaluation.sensitivity import confusion_at_shares, kappa_by_cost_ratio, leader_runs
-from clfbench.figures.canvas import Canvas
-from clfbench.figures.chart import Chart
-from clfbench.figures.panels import Key, Panel, heading, legend, panel_grid
-from clfbench.figures.scales import Scale, linear, logarithmic
-from clfbench.figures.style import Look
-from clfbench.figures.subjects import PredictionSubject
+from clfbench.figures import marks, text
+from clfbench.figures.layout import Layout, add_axes, grid
+from clfbench.figures.subjects import Content, PredictionSubject
 from clfbench.formatting import listing
 from clfbench.measures import MEASURES
 
 SHARES = 25
 RATIOS = np.logspace(-2, 2, 161)
-
-
-def _log_odds(share: Array) -> Array:
-    return np.asarray(np.log(share / (1 - share)))
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
+RATIO_TICKS = {0.01: "1/100", 0.1: "1/10", 1: "1", 10: "10", 100: "100"}
+STRIP = 0.1  # of the Axes' height, for the leaders
 
 
 def _can_vary(subject: PredictionSubject) -> bool:
     return bool(subject.cells) and len(subject.tested_classes) > 1
 
 
-def imbalance(subject: PredictionSubject, look: Look) -> Chart | None:
+def _log_odds(share: Array | float) -> Array:
+    return np.asarray(np.log(share / (1 - share)))
+
+
+def _at_shares(subject: PredictionSubject, marked: list[float]) -> tuple[Array, dict[str, Array]]:
+    """Shares of the class, and for each measure of labels its values as (classifiers, shares)."""
+    log_odds = np.linspace(_log_odds(min(0.01, *marked)), _log_odds(max(0.99, *marked)), SHARES)
+    shares = np.union1d((1 / (1 + np.exp(-log_odds))).round(9), marked)
+    confusions = [confusion_at_shares(each, subject.focus, shares) for each in subject.confusions.values()]
+    stacked = replace(confusions[0], matrix=np.stack([each.matrix for each in confusions]))
+    measures = [measure for measure in MEASURES.values() if measure.needs == "labels" and measure.applies is None]
+    return shares, {measure.name: value_of(measure, stacked) for measure in measures}
+
+
+def imbalance(subject: PredictionSubject, layout: Layout) -> Content | None:
     if not _can_vary(subject):
         return None
-    style, focus = look.style, subject.focus
-    name_of_class = subject.named(focus)
-    own = float(subject.class_sizes[focus] / subject.class_sizes.sum())
-    marked = {f"share in the data ({_percent(own)})": (own, style.guide)}
-    if subject.prevalence is not None:
-        marked[f"prevalence ({_percent(subject.prevalence)})"] = subject.prevalence, style.guide.solid()
-    places = [share for share, _ in marked.values()]
-    low, high = min(0.01, *places), max(0.99, *places)
-    shares = 1 / (1 + np.exp(-np.linspace(math.log(low / (1 - low)), math.log(high / (1 - high)), SHARES)))
-    shares = np.union1d(shares.round(9), places)
-    x = Scale(low, high, (0.02, 0.5, 0.98), ("2%", "50%", "98%"), _log_odds)
+    own = float(subject.class_sizes[subject.focus] / subject.class_sizes.sum())
+    marked = {"share in the data": own} | ({"prevalence": subject.prevalence} if subject.prevalence else {})
+    shares, values = _at_shares(subject, list(marked.values()))
+    bounded = {name: table for name, table in values.items() if MEASURES[name].is_bounded}
+    moving = {name: table for name, table in bounded.items() if MEASURES[name].moves_with_imbalance}
+    steady = {name: table[:, 0] for name, table in bounded.items() if name not in moving}
 
-    confusions = [confusion_at_shares(each, focus, shares) for each in subject.confusions.values()]
-    stacked = replace(confusions[0], matrix=np.stack([each.matrix for each in confusions]))
-    values = {
-        name: value_of(measure, stacked)
-        for name, measure in MEASURES.items()
-        if measure.needs == "labels" and measure.applies is None
-    }
-    drawn = [MEASURES[name] for name in values if MEASURES[name].is_bounded]
-    lowest = min(float(np.nanmin(values[measure.name], initial=0)) for measure in drawn)
-    y = linear([lowest, 1], 3 if lowest < -0.45 else 2, padding=0.04)
+    panel_height = 0.13 * layout.choose_width()
+    upper, lower = layout.parts([2 * panel_height + 10 * layout.em, panel_height + 4 * layout.em])
+    guides = _draw_moving(upper, layout, subject, shares, moving, marked)
+    _draw_steady(lower, layout, list(subject.cells), steady)
+    labels = layout.legend_names(subject.cells)
+    layout.legend([*(marks.key(labels[name], layout.point(name) | layout.line(name)) for name in labels), *guides])
 
-    canvas = Canvas(style, 2 * look.column)
-    for moves, title in ((True, "Move with the class ratio"), (False, "Hold at any class ratio")):
-        measures = [measure for measure in drawn if measure.moves_with_imbalance == moves]
-        columns = math.ceil(len(measures) / (2 if moves else 1))
-        heading(canvas, title)
-        x_label = "" if moves else f"Share of {name_of_class} among the rows (log-odds scale)"
-        panels = panel_grid(canvas, x, y, x_label, "", [measure.title for measure in measures], columns, 0.72)
-        for measure, panel in zip(measures, panels, strict=True):
-            for share, pen in marked.values():
-                panel.upright(share, pen)
-            for index, (name, curve) in enumerate(zip(subject.cells, values[measure.name], strict=True)):
-                panel.curve(shares, curve, look.pens[name].scaled(0.75), (index + 0.5) / len(subject.cells))
-    keys = [Key(look.labels[name], look.pens[name]) for name in subject.cells]
-    legend(canvas, [*keys, *(Key(label, pen, "line") for label, (_, pen) in marked.items())])
-
-    which = name_of_class if subject.problem.positive is not None else f"the rarest class, {name_of_class},"
-    steady = [MEASURES[name].label for name in values if MEASURES[name].pooled]
+    which = subject.named(subject.focus)
+    if subject.problem.positive is None:
+        which = f"the rarest class, {which},"
     caption = (
         f"Each measure if {which} made up another share of the rows while every classifier kept its recall and "
         "specificity against the rest. A measure in the upper panels holds only at the class ratio where it was "
-        f"taken. Those in the lower panels carry over to any ratio, as do the {listing(steady)}."
+        "taken. Those in the lower panel carry over to any ratio, as do the "
+        f"{listing([MEASURES[name].label for name in values if MEASURES[name].pooled])}."
     )
     table = np.stack(list(values.values()), axis=-1).round(6).tolist()
-    rows: list[tuple[object, ...]] = [
+    rows = [
         (name, share, *row)
         for name, block in zip(subject.cells, table, strict=True)
         for share, row in zip(shares.tolist(), block, strict=True)
     ]
-    return canvas.finish(
-        "imbalance", "Measures as the class ratio moves", caption, ["classifier", "share", *values], rows
+    return Content(caption, ["classifier", "share", *values], rows)
+
+
+def _draw_moving(
+    part: SubFigure,
+    layout: Layout,
+    subject: PredictionSubject,
+    shares: Array,
+    moving: Mapping[str, Array],
+    marked: Mapping[str, float],
+) -> list[Line2D]:
+    """Returns the lines that mark shares, for the legend."""
+    part.suptitle("Move with the class ratio")
+    columns, guides = math.ceil(len(moving) / 2), []
+    panels = grid(
+        part, len(moving), columns, f"Share of {subject.named(subject.focus)} among the rows (log-odds scale)"
     )
+    room = (layout.width - 3 * layout.em) / columns - layout.em / 2
+    titles = text.fit([MEASURES[name].title for name in moving], room, rcParams["axes.titlesize"], 2)
+    lowest = min(float(np.nanmin(table, initial=0)) for table in moving.values())
+    x, y_ticks = _log_odds(shares), [-1, 0, 1] if lowest < -0.5 else [0, 0.5, 1]
+    for ax, title, table in zip(panels, titles, moving.values(), strict=True):
+        ax.set(title=title, xlim=marks.limits(x, 0.03), ylim=marks.limits([lowest, *y_ticks], 0.04), yticks=y_ticks)
+        ax.set_xticks(_log_odds(np.array([0.02, 0.5, 0.98])), [text.literal(tick) for tick in ("2%", "50%", "98%")])
+        for name, curve in zip(subject.cells, table, strict=True):
+            ax.plot(x, curve, **layout.line(name, 0.75))
+        guides = [
+            ax.axvline(float(_log_odds(share)), label=text.literal(f"{what} ({100 * share:.3g}%)"), **style)
+            for (what, share), style in zip(marked.items(), (marks.guide_style(), marks.guide_style("-")), strict=False)
+        ]
+    return guides
 
 
-def _ratio(value: float) -> str:
-    return f"{value:g}" if value >= 1 else f"1/{1 / value:g}"
+def _draw_steady(part: SubFigure, layout: Layout, names: list[str], steady: Mapping[str, Array]) -> None:
+    """Their curves would be level, so each is one marker."""
+    part.suptitle("Hold at any class ratio")
+    ax, table = add_axes(part), np.array(list(steady.values()))
+    room = (layout.width - 3 * layout.em) / len(steady) - layout.em / 2
+    marks.name_ticks(
+        ax.xaxis, text.fit([MEASURES[name].title for name in steady], room, rcParams["xtick.labelsize"], 2)
+    )
+    ax.set(xlim=(-0.5, len(steady) - 0.5), ylim=marks.limits(np.append(table, (0, 1)), 0.08))
+    marks.round_ticks(ax.yaxis, 3)
+    step = min(0.1, 0.75 / len(names))
+    for position, name in enumerate(names):
+        ax.plot(
+            np.arange(len(steady)) + (position - (len(names) - 1) / 2) * step, table[:, position], **layout.point(name)
+        )
 
 
-def _draw_leaders(panel: Panel, look: Look, names: list[str], kappas: Array, y: float) -> None:
-    """A strip above the panel, and a line wherever the leader changes."""
-    canvas, font = panel.canvas, look.style.small
-    edges = panel.across(np.concatenate([RATIOS[:1], np.sqrt(RATIOS[1:] * RATIOS[:-1]), RATIOS[-1:]])).tolist()
-    canvas.text(panel.left - 3, y, "Leader", font, "end")
-    for first, last, leaders in leader_runs(kappas):
-        if first == last and len(leaders) > 1:
-            continue  # two curves cross exactly here
-        start, end = edges[first], edges[last + 1]
-        pens = [look.pens[names[leader]] for leader in leaders]
-        canvas.box(start, y - font.line * 0.65, end - start, font.line * 1.3, pens[0].color, 0.18)
-        if first:
-            canvas.segment(start, y - font.line * 0.65, start, panel.bottom, replace(look.style.guide, dash=(1, 2)))
-        label, step = look.labels[names[leaders[0]]], pens[0].marker_size + 2
-        if len(leaders) > 1 or font.width(label) + step + 4 > end - start:
-            label = ""
-        pens = pens[: max(1, int((end - start) / step))]
-        left = (start + end - font.width(label) - step * len(pens)) / 2
-        for index, pen in enumerate(pens):
-            canvas.mark(left + (index + 0.5) * step, y, pen)
-        canvas.text(left + step + 1, y, label, font)
-
-
-def cost_ratio(subject: PredictionSubject, look: Look) -> Chart | None:
+def cost_ratio(subject: PredictionSubject, layout: Layout) -> Content | None:
     if not _can_vary(subject):
         return None
     focus, names, problem = subject.focus, list(subject.cells), subject.problem
     kappas = np.array([kappa_by_cost_ratio(confusion, focus, RATIOS) for confusion in subject.confusions.values()])
-    canvas = Canvas(look.style, look.column)
-    strip = canvas.bottom + 0.65 * look.style.small.line
-    canvas.bottom += 1.3 * look.style.small.line
     other = "another mistake" if problem.positive is None else "a false alarm"
-    x, y = logarithmic(RATIOS[0], RATIOS[-1], _ratio), linear(kappas, 7, padding=0.05)
-    x_label = f"Cost of missing {subject.named(focus)}, relative to {other}"
-    [panel] = panel_grid(canvas, x, y, x_label, "Weighted kappa", aspect=0.68)
-    _draw_leaders(panel, look, names, kappas, strip)
-    for index, name in enumerate(names):
-        panel.curve(RATIOS, kappas[index], look.pens[name], (index + 0.5) / len(names))
-    keys = [Key(look.labels[name], look.pens[name]) for name in names]
+
+    ax, (low, high) = layout.plot_axes(0.78), marks.limits(kappas)
+    ax.set(xscale="log", xlim=(RATIOS[0], RATIOS[-1]), ylabel="Weighted kappa")
+    ax.set_ylim(low, high + (high - low) * STRIP / (1 - STRIP))
+    ax.set_xticks(list(RATIO_TICKS), list(RATIO_TICKS.values()))
+    ax.set_xticks([], minor=True)
+    marks.round_ticks(ax.yaxis, 7)
+    ax.set_yticks([tick for tick in ax.get_yticks() if low <= tick <= high])  # none beside the strip
+    layout.label_x(ax, f"Cost of missing {subject.named(focus)}, relative to {other}")
+    _draw_leaders(ax, layout, names, kappas)
+    labels = layout.legend_names(names)
+    keys = [ax.plot(RATIOS, kappas[row], label=labels[name], **layout.line(name))[0] for row, name in enumerate(names)]
     if problem.positive is not None and problem.costs is not None:
         miss, false_alarm = problem.costs[focus, 1 - focus], problem.costs[1 - focus, focus]
         if false_alarm and RATIOS[0] <= miss / false_alarm <= RATIOS[-1]:
-            panel.upright(miss / false_alarm, look.style.guide.solid())
-            keys.append(Key("the study’s costs", look.style.guide.solid(), "line"))
-    legend(canvas, keys)
+            keys.append(
+                ax.axvline(miss / false_alarm, 0, 1 - STRIP, label="the study’s costs", **marks.guide_style("-"))
+            )
+    layout.legend(keys, [ax])
 
     rarest = ", the rarest class," if problem.positive is None else ""
     caption = (
@@ -148,10 +158,30 @@ def cost_ratio(subject: PredictionSubject, look: Look) -> Chart | None:
         f"{other} (after Ben-David 2008), from the predicted labels{subject.over_splits('summed')}. At 1 it is Cohen’s "
         "kappa. The strip shows which classifier is highest at each ratio; that lead is not tested."
     )
-    rows: list[tuple[object, ...]] = [
+    rows = [
         (name, *row)
         for name, curve in zip(names, kappas, strict=True)
         for row in np.array([RATIOS, curve]).T[::2].round(6).tolist()
     ]
-    columns = ["classifier", "cost_ratio", "weighted_kappa"]
-    return canvas.finish("cost_ratio", "Weighted kappa over cost ratios", caption, columns, rows)
+    return Content(caption, ["classifier", "cost_ratio", "weighted_kappa"], rows)
+
+
+def _draw_leaders(ax: Axes, layout: Layout, names: list[str], kappas: Array) -> None:
+    """A strip along the top with the leader's name or else its line, and a dotted line wherever the leader changes."""
+    edges = np.concatenate([RATIOS[:1], np.sqrt(RATIOS[1:] * RATIOS[:-1]), RATIOS[-1:]])
+    along, middle, labels = ax.get_xaxis_transform(), 1 - 0.4 * STRIP, layout.names(names)
+    centred: dict[str, Any] = {"va": "center_baseline", "size": text.SMALL}
+    ax.annotate("Leader", (0, middle), (-3, 0), "axes fraction", "offset points", ha="right", **centred)
+    for first, last, leaders in leader_runs(kappas):
+        if first == last and len(leaders) > 1:
+            continue  # two curves cross exactly here
+        start, end, leader = edges[first], edges[last + 1], names[leaders[0]]
+        color = marks.tint(layout.line(leader)["color"] if len(leaders) == 1 else marks.ink(), 0.2)
+        marks.boxes(ax, start, end, 1 - 0.8 * STRIP, 1, facecolors=color, transform=along, zorder=1.6)
+        if first:
+            ax.axvline(start, **marks.guide_style(":"))
+        label = labels[leader] if len(leaders) == 1 else "tied"
+        if text.width([label], text.SMALL) < (last - first) / len(RATIOS) * (layout.width - 7 * layout.em):
+            ax.text(math.sqrt(start * end), middle, label, transform=along, ha="center", in_layout=False, **centred)
+        elif len(leaders) == 1:
+            ax.plot((start, end), (middle, middle), transform=along, **layout.line(leader))

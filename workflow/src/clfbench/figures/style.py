@@ -1,164 +1,108 @@
-"""A Matplotlib style sheet, turned into the fonts, pens and colours that figures are drawn with."""
+"""The Matplotlib settings of a study: Matplotlib's defaults, then clfbench's style file, then the study's style."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import matplotlib
 import matplotlib.style
-import numpy as np
-from matplotlib.colors import to_hex, to_rgb, to_rgba
-from matplotlib.font_manager import font_scalings, weight_dict
+from matplotlib.font_manager import FontProperties, findfont, font_family_aliases, fontManager, get_font
 
 from clfbench.errors import UserError, suggest
-from clfbench.figures.fonts import Font, installed_family
 from clfbench.study.report import ReportEntry
 
-POINTS_PER_INCH = 72
-SHADES = 32
-
-# In line widths. There are 7 dashes and 11 markers, so 77 classifiers differ without colour.
-DASHES = ((), (4, 1.6), (1, 1.3), (5, 1.4, 1, 1.4), (8, 2), (2.2, 2.2), (4, 1.2, 1, 1.2, 1, 1.2))
-NAMED_DASHES = dict(zip(("-", "--", ":", "-."), DASHES, strict=False))
-NAMED_DASHES |= dict(zip(("solid", "dashed", "dotted", "dashdot"), DASHES, strict=False))
-MARKERS = "os^DvPX<>*p"
+OWN_STYLE = Path(__file__).with_name("clfbench.mplstyle")
+BUNDLED_FONT = "DejaVu Sans"
+NO_FONT = "Last Resort High-Efficiency"  # Matplotlib's font with a placeholder for every character
 
 
 @dataclass(frozen=True)
-class Pen:
-    color: str
-    width: float
-    dash: tuple[float, ...] = ()
-    marker: str = "o"
-    marker_size: float = 4
-    opacity: float = 1
-
-    def solid(self) -> Self:
-        return replace(self, dash=())
-
-    def scaled(self, factor: float) -> Self:
-        return replace(self, width=self.width * factor, marker_size=self.marker_size * factor)
-
-
-def _paint(color: Any) -> str:
-    return to_hex(color) if to_rgba(color)[3] else "none"
-
-
 class Style:
-    def __init__(self, settings: Mapping[str, Any]) -> None:
-        self.settings = settings
-        # A generic family, such as `serif`, stands for the list under its own key.
-        families = (name for family in settings["font.family"] for name in settings.get(f"font.{family}", [family]))
-        self.family = installed_family(tuple(families))
-        self.paper = self.color("figure.facecolor")
-        self.text = self.font("font.size", "text.color", "font.weight")
-        self.small = replace(self.text, size=round(self.text.size * 0.87, 1))
-        self.title = self.font("axes.titlesize", "axes.titlecolor", "axes.titleweight")
-        self.label = self.font("axes.labelsize", "axes.labelcolor", "axes.labelweight")
-        self.legend = self.font("legend.fontsize", "text.color", "font.weight")
-        self.ticks = {
-            axis: self.font(f"{axis}tick.labelsize", f"{axis}tick.labelcolor", "font.weight") for axis in "xy"
-        }
-        self.ink = Pen(self.text.color, settings["lines.linewidth"], marker_size=settings["lines.markersize"])
-        self.guide = Pen(self.text.color, 0.6, (4, 3), opacity=0.55)
-        self.frame = Pen(self.color("axes.edgecolor"), settings["axes.linewidth"])
-        self.grid = Pen(
-            self.color("grid.color"),
-            settings["grid.linewidth"],
-            NAMED_DASHES.get(settings["grid.linestyle"], ()),
-            opacity=settings["grid.alpha"],
-        )
+    report: ReportEntry
+    chosen: Mapping[Any, Any]  # what the study's own style sets
+    settings: Mapping[Any, Any]  # all of them, so that a `matplotlibrc` on the machine plays no part
+    missing_fonts: list[str]
 
-    def color(self, key: str) -> str:
-        value = self.settings[key]
-        if value == "inherit":
-            return self.color(key.replace("labelcolor", "color"))
-        return self.color("text.color") if value == "auto" else _paint(value)
-
-    def font(self, size_key: str, color_key: str, weight_key: str) -> Font:
-        size, weight = self.settings[size_key], self.settings[weight_key]
-        points = font_scalings[size] * self.settings["font.size"] if isinstance(size, str) else size
-        return Font(self.family, round(points, 1), self.color(color_key), weight_dict.get(weight, weight) >= 600)
-
-    def series(self, position: int) -> Pen:
-        """The pen of the classifier at this position in the study."""
-        cycle = self.settings["axes.prop_cycle"].by_key()
-        colors = cycle.get("color", [self.text.color])
-        dashes = [NAMED_DASHES.get(str(name), ()) for name in cycle.get("linestyle", [])] or DASHES
-        markers = [marker for marker in cycle.get("marker", []) if marker in set(MARKERS)] or MARKERS
-        return replace(
-            self.ink,
-            color=_paint(colors[position % len(colors)]),
-            dash=dashes[position % len(dashes)],
-            marker=markers[position % len(markers)],
-        )
-
-    @cached_property
-    def shades(self) -> list[str]:
-        """The colour map, from its low end."""
-        colors = matplotlib.colormaps.get_cmap(self.settings["image.cmap"])(np.linspace(0, 1, SHADES))
-        return [to_hex(tuple(color)) for color in colors.tolist()]
-
-    @cached_property
-    def on_shades(self) -> list[Font]:
-        """For each shade, a small font that can be read on it."""
-        light, dark = (replace(self.small, color=color) for color in ("#ffffff", "#1a1a1a"))
-        return [dark if np.dot(to_rgb(shade), (0.299, 0.587, 0.114)) > 0.52 else light for shade in self.shades]
-
-
-def _read_sheet(path: Path) -> Mapping[Any, Any]:
-    return matplotlib.rc_params_from_file(path, fail_on_error=True, use_default_template=False)
-
-
-def _chosen_sheet(name: str, folder: Path) -> Mapping[Any, Any]:
-    if name == "default":
-        return {}
-    if (path := folder / name).is_file():
-        try:
-            return _read_sheet(path)
-        except ValueError as error:
-            raise UserError(f"`report.style`: {path} is not a valid Matplotlib style file. {error}") from None
-    if name in matplotlib.style.library:
-        return matplotlib.style.library[name]
-    hint = suggest(name, ["default", *matplotlib.style.available])
-    raise UserError(f"`report.style` is {name!r}, which is neither a file in {folder} nor a Matplotlib style. {hint}")
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        with matplotlib.rc_context(dict(self.settings)):
+            yield
 
 
 def load_style(report: ReportEntry, folder: Path) -> Style:
-    """Matplotlib's defaults, then clfbench's sheet, then the study's. A `matplotlibrc` on the machine plays no part."""
-    own = _read_sheet(Path(__file__).with_name("clfbench.mplstyle"))
-    settings = {**matplotlib.rcParamsDefault, **own, **_chosen_sheet(report.style, folder)}
+    """A style file is relative to `folder`."""
+    chosen = _chosen_settings(report.style, folder)
+    with matplotlib.style.context(["default", OWN_STYLE, {"savefig.dpi": report.dpi}, chosen]):
+        settings = current_settings()
     if (colormap := settings["image.cmap"]) not in matplotlib.colormaps:
         raise UserError(
             f"`report.style`: {report.style} sets `image.cmap` to {colormap!r}, which Matplotlib does not have. "
             f"{suggest(colormap, matplotlib.colormaps)}"
         )
-    return Style(settings)
+    if settings["text.usetex"]:  # LaTeX has fonts of its own
+        return Style(report, chosen, settings, [])
+    # Matplotlib would complain of a missing font for every piece of text.
+    families = {family: _fonts_of(family, settings) for family in settings["font.family"]}
+    usable = [family for family, fonts in families.items() if any(map(_is_installed, fonts))]
+    missing = [fonts[0] for fonts in list(families.values())[:1] if not _is_installed(fonts[0])]
+    return Style(report, chosen, settings | {"font.family": usable or [BUNDLED_FONT]}, missing)
 
 
-@dataclass(frozen=True)
-class Look:
-    """What all figures of a study share."""
+def current_settings() -> dict[Any, Any]:
+    """Without the backend: reading that would choose one, and so import pyplot."""
+    return {key: matplotlib.rcParams[key] for key in matplotlib.rcParams if key not in ("backend", "interactive")}
 
-    report: ReportEntry
-    folder: Path  # a style file is relative to it
-    labels: Mapping[str, str]  # every classifier of the study, in order, to its shown name
 
-    @cached_property
-    def style(self) -> Style:
-        return load_style(self.report, self.folder)
+def _chosen_settings(name: str, folder: Path) -> dict[Any, Any]:
+    if name == "default":
+        return {}
+    if (path := folder / name).is_file():
+        try:
+            return dict(matplotlib.rc_params_from_file(path, fail_on_error=True, use_default_template=False))
+        except ValueError as error:
+            raise UserError(f"`report.style`: {path} is not a valid Matplotlib style file. {error}") from None
+    if name in matplotlib.style.library:
+        return dict(matplotlib.style.library[name])
+    hint = suggest(name, ["default", *matplotlib.style.available])
+    raise UserError(f"`report.style` is {name!r}, which is neither a file in {folder} nor a Matplotlib style. {hint}")
 
-    @cached_property
-    def pens(self) -> dict[str, Pen]:
-        return {name: self.style.series(position) for position, name in enumerate(self.labels)}
 
-    @property
-    def column(self) -> float:
-        """A journal column's width in points."""
-        return self.report.width * POINTS_PER_INCH
+def _fonts_of(family: str, settings: Mapping[Any, Any]) -> list[str]:
+    """A generic family, such as `serif`, stands for the list under its own key."""
+    if family not in font_family_aliases:
+        return [family]
+    return list(settings["font.sans-serif" if family.startswith("sans") else f"font.{family}"]) or [family]
 
-    def width_for(self, needed: float) -> float:
-        """One column if that is enough, else two."""
-        return self.column if needed <= self.column else 2 * self.column
+
+def _is_installed(font: str) -> bool:
+    return any(entry.name.casefold() == font.casefold() for entry in fontManager.ttflist)
+
+
+def font_in_use() -> str:
+    return get_font(findfont(FontProperties())).family_name
+
+
+def add_fonts_for(text: str) -> None:
+    """Extend the current `font.family` with installed fonts for the characters that it lacks."""
+    further = [fallback_font(character) for character in sorted(set(text)) if character.isprintable()]
+    families = [*matplotlib.rcParams["font.family"], *(font for font in further if font not in (None, NO_FONT))]
+    matplotlib.rcParams["font.family"] = list(dict.fromkeys(families))
+
+
+def fallback_font(character: str) -> str | None:
+    """The font to show the character in, or None where the current one has it."""
+    if character.isascii() or get_font(findfont(FontProperties())).get_char_index(ord(character)):
+        return None
+    return _font_with(character)
+
+
+@cache
+def _font_with(character: str) -> str:
+    for entry in sorted(fontManager.ttflist, key=lambda entry: entry.name):
+        is_usable = entry.name != NO_FONT and Path(entry.fname).is_file()
+        if is_usable and get_font(entry.fname).get_char_index(ord(character)):
+            return entry.name
+    return NO_FONT

@@ -1,8 +1,9 @@
-"""What figures are drawn from."""
+"""What figures are drawn from, and what drawing one gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -11,16 +12,51 @@ from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Evaluation
 from clfbench.evaluation.scoring import as_one_split, confusion_of, stack_of
 from clfbench.formatting import counted
+from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Confusion, Stack
+from clfbench.results.results import Results
 from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import Cell
+
+if TYPE_CHECKING:
+    from clfbench.evaluation.audit import Audit
+
+
+class Content(NamedTuple):
+    """What goes with a figure: how to read it, and the numbers behind it."""
+
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+@dataclass(frozen=True)
+class DatasetSubject:
+    """One data set under all its validations."""
+
+    measure: Measure
+    comparisons: Mapping[str, Comparison]  # by the view's label
+    audit: "Audit | None" = None
+
+    @classmethod
+    def of(cls, results: Results, dataset: str, view: str) -> Self:
+        """An empty `view` means all."""
+        comparisons = results.comparisons[dataset]
+        labelled = {results.view_labels[name]: it for name, it in comparisons.items() if view in ("", name)}
+        return cls(results.question.measure, labelled, results.audits.get(dataset))
 
 
 @dataclass(frozen=True)
 class ComparisonSubject:
+    """The classifiers compared under one view, on one data set or across them."""
+
     comparison: Comparison
-    evaluation: Evaluation | None  # None across data sets
+    evaluation: Evaluation | None = None  # None across data sets
+
+    @classmethod
+    def of(cls, results: Results, dataset: str, view: str) -> Self:
+        return cls(results.comparisons[dataset][view], results.evaluations.get(dataset, {}).get(view))
 
 
 @dataclass(frozen=True)
@@ -32,6 +68,14 @@ class PredictionSubject:
     problem: Problem
     prevalence: float | None
     recall_target: float
+
+    @classmethod
+    def of(cls, results: Results, dataset: str, validation: str) -> Self:
+        """It reads nothing of other data sets or validations, which may still be training."""
+        assert results.study is not None
+        cells = {name: cell for name, cell in results.cells[dataset, validation].items() if not cell.fits.error}
+        entry, splits = results.study.datasets[dataset], results.splits[dataset, validation]
+        return cls(splits, cells, results.problems[dataset], entry.prevalence, entry.recall_target)
 
     @property
     def leaves_one_out(self) -> bool:
@@ -54,9 +98,14 @@ class PredictionSubject:
     def class_sizes(self) -> Array:
         return np.bincount(self.splits.labels[self.splits.labelled], minlength=len(self.problem.classes))
 
+    @cached_property
+    def tested_sizes(self) -> Array:
+        """How often a row of each class was tested, which is the same for all classifiers."""
+        return np.asarray(np.max([confusion.support for confusion in self.confusions.values()], axis=0))
+
     @property
     def tested_classes(self) -> Array:
-        return np.flatnonzero(sum(confusion.support for confusion in self.confusions.values()))
+        return np.flatnonzero(self.tested_sizes)
 
     def hardest_classes(self, most: int) -> list[int]:
         """Those with the lowest recall over all classifiers, in class order."""

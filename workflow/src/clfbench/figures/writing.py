@@ -2,25 +2,31 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from clfbench.figures.audit import audit_figure
-from clfbench.figures.catalogue import (
-    COMPARISON_FIGURES,
-    PREDICTION_FIGURES,
-    ComparisonSubject,
-    Look,
-    PredictionSubject,
-    check_style,
-    estimates_figure,
-)
-from clfbench.figures.chart import Chart
-from clfbench.figures.export import save
-from clfbench.files import file_name
+from clfbench.figures.catalogue import FIGURES, Declaration, Subject
+from clfbench.figures.checks import check_figures
+from clfbench.figures.export import save_drawn
+from clfbench.figures.own import write_own_figures
+from clfbench.figures.plotting import draw_new
+from clfbench.figures.style import load_style
+from clfbench.figures.styled_figure import StyledFigure
+from clfbench.figures.subjects import ComparisonSubject, DatasetSubject, PredictionSubject
+from clfbench.files import file_name, write_csv
 from clfbench.results.results import Results
-from clfbench.study.schema import ACROSS, Study
+from clfbench.study.schema import ACROSS
+
+__all__ = [
+    "Place",
+    "Written",
+    "WrittenFigure",
+    "check_figures",
+    "places_from_comparisons",
+    "places_from_predictions",
+    "write_figures",
+    "write_own_figures",
+]
 
 
 class Place(NamedTuple):
@@ -36,9 +42,21 @@ class Place(NamedTuple):
         return Path("figures", file_name(self.dataset), file_name(self.view), self.name)
 
 
+@dataclass(frozen=True)
+class WrittenFigure:
+    """A figure as the report takes it."""
+
+    name: str
+    title: str
+    caption: str
+    svg: str
+    width: float  # inches
+    height: float
+
+
 @dataclass
 class Written:
-    figures: dict[Place, Chart] = field(default_factory=dict)
+    figures: dict[Place, WrittenFigure] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
 
     def add(self, other: "Written") -> None:
@@ -46,63 +64,43 @@ class Written:
         self.files += other.files
 
 
-def check_figures(study: Study, study_folder: Path) -> list[str]:
-    """Refuse a mistake in the style or the user's own figures. Returns remarks for the terminal."""
-    check_style(study.report, study_folder)
-    return []
+def _declared(subject: type[Subject]) -> list[Declaration]:
+    return [declaration for declaration in FIGURES.values() if declaration.subject is subject]
 
 
 def places_from_predictions(results: Results, dataset: str, validation: str) -> list[Place]:
     """These need only that validation's predictions, so they can be drawn while others train."""
-    return [Place(name, dataset, validation) for name in PREDICTION_FIGURES]
+    return [Place(declaration.name, dataset, validation) for declaration in _declared(PredictionSubject)]
 
 
 def places_from_comparisons(results: Results, dataset: str) -> list[Place]:
     """All other figures of a data set, or of ACROSS."""
-    places = [Place(name, dataset, view) for view in results.comparisons[dataset] for name in COMPARISON_FIGURES]
-    if dataset == ACROSS:
-        return places
-    if dataset != results.scope and not all(
-        it.design.traits.has_splits for it in results.evaluations[dataset].values()
-    ):
-        return []
-    audit = [Place("audit", dataset, "")] if dataset in results.audits else []
-    return [Place("estimates", dataset, ""), *places, *audit]
+    comparisons = results.comparisons[dataset]
+    if dataset != results.scope and not all(each.design.traits.has_splits for each in comparisons.values()):
+        return []  # a table with one score for each data set says nothing more about any of them
+    places = [Place(declaration.name, dataset, "") for declaration in _declared(DatasetSubject)]
+    places += [Place(each.name, dataset, view) for view in comparisons for each in _declared(ComparisonSubject)]
+    return [place for place in places if dataset != ACROSS or FIGURES[place.name].across_datasets]
 
 
 def write_figures(results: Results, places: Iterable[Place], further_format: str | None = None) -> Written:
     """A figure that does not apply is left out."""
     assert results.folder is not None
-    entry, written = results.report_entry, Written()
-    if further_format:
-        entry = entry.model_copy(update={"formats": [*entry.formats, further_format]})
-    look = Look(entry, results.study_folder, results.question.labels)
+    style, written = load_style(results.report_entry, results.study_folder), Written()
+    formats = [*style.report.formats, further_format] if further_format else style.report.formats
 
-    @cache
-    def predicted(dataset: str, validation: str) -> PredictionSubject:
-        assert results.study is not None
-        cells = {name: cell for name, cell in results.cells[dataset, validation].items() if not cell.fits.error}
-        data, splits = results.study.datasets[dataset], results.splits[dataset, validation]
-        return PredictionSubject(splits, cells, results.problems[dataset], data.prevalence, data.recall_target)
-
-    def draw(name: str, dataset: str, view: str) -> Chart | None:
-        if name in PREDICTION_FIGURES:
-            return PREDICTION_FIGURES[name](predicted(dataset, view), look)
-        if name == "audit":
-            return audit_figure(results.audits[dataset], results.question.measure, look)
-        comparisons = results.comparisons[dataset]
-        if name == "estimates":
-            return estimates_figure({results.view_labels[view]: it for view, it in comparisons.items()}, look)
-        evaluation = results.evaluations.get(dataset, {}).get(view)
-        return COMPARISON_FIGURES[name](ComparisonSubject(comparisons[view], evaluation), look)
-
+    subjects: dict[object, Subject] = {}  # figures of the same subject share its sorted scores
     for place in places:
-        if chart := draw(*place):
-            written.figures[place] = chart
-            written.files += save(chart, results.folder / place.stem.parent, entry)
+        declaration, stem = FIGURES[place.name], results.folder / place.stem
+        if (key := (declaration.subject, place.dataset, place.view)) not in subjects:
+            subjects[key] = declaration.subject.of(results, place.dataset, place.view)
+        layout, content = draw_new(results, declaration, subjects[key], style)
+        if content is None:
+            continue
+        assert isinstance(layout.figure, StyledFigure)
+        title = declaration.title.format(measure=results.question.measure.title)
+        svg, files = save_drawn(layout.figure, title, stem, style, formats)
+        write_csv(stem.with_suffix(".csv"), content.columns, content.rows)
+        written.figures[place] = WrittenFigure(place.name, title, content.caption, svg.text, svg.width, svg.height)
+        written.files += [*files, stem.with_suffix(".csv")]
     return written
-
-
-def write_own_figures(results: Results) -> list[Path]:
-    """The figures that the study's own functions draw."""
-    return []

@@ -1,18 +1,16 @@
 """What the report says of an audit."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from clfbench.evaluation.audit import LEAST_COVERAGE, Audit, Standing
-from clfbench.figures.chart import Chart
-from clfbench.figures.writing import Place
 from clfbench.formatting import counted, decimals_for, listing, number
 from clfbench.measures import Measure
 from clfbench.measures.of_study import measures_of
 from clfbench.report.model import Block, Bullets, Figures, Section, Table, Text, Value
+from clfbench.report.placing import Drawn, figures_at
 from clfbench.report.values import plain
 from clfbench.results.results import Results
 from clfbench.study.audit import AuditEntry
@@ -23,12 +21,12 @@ FEW_REMAINING = 3  # times the sample
 MOST_GAPS = 5
 
 
-def audit_section(results: Results, figures: Mapping[Place, Chart]) -> Section:
+def audit_section(results: Results, drawn: Drawn) -> Section:
     study = results.study
     assert study is not None and study.audit is not None
     measure, labels = results.question.measure, results.dataset_labels
     blocks = {
-        name: AuditText(study, study.audit, name, audit).blocks(figures.get(Place("audit", name, "")))
+        name: AuditText(study, study.audit, name, audit).blocks(figures_at(drawn, name, "", "audit"))
         for name, audit in results.audits.items()
     }
     how = Text(
@@ -37,7 +35,7 @@ def audit_section(results: Results, figures: Mapping[Place, Chart]) -> Section:
         "remaining rows. The findings hold for samples of that size; with more rows, all methods come closer."
     )
     if len(labels) == 1:
-        return Section(TITLE, [how, *blocks[next(iter(labels))]])
+        return Section(TITLE, [how, *blocks[results.scope]])
     return Section(TITLE, [how, *(Section(label, blocks[name]) for name, label in labels.items())])
 
 
@@ -62,16 +60,16 @@ class AuditText:
     def decimals(self) -> int:
         return decimals_for(*self.standing.rmse[self.standing.order[:1]].tolist())
 
-    def blocks(self, chart: Chart | None) -> list[Block]:
+    def blocks(self, figures: Figures) -> list[Block]:
         gaps = [Text(text, "note") for text in self._gaps()]
         if not self.standing.order:
             return [Text("No method gave an estimate on enough samples to be judged.", "warning"), *gaps]
         findings = [sentence for sentence in (self._own_method(), self._bias(), self._choice()) if sentence]
         return [
             Text(self._headline()),
-            *[Bullets(findings)] * bool(findings),
+            *([Bullets(findings)] if findings else []),
             self._table(),
-            Figures(self.dataset, [chart] if chart else []),
+            figures,
             *gaps,
         ]
 
@@ -145,18 +143,19 @@ class AuditText:
             if len(standing.order) > 1 and index in standing.trusted:
                 rmse = rmse._replace(standing="best" if index == standing.order[0] else "not_worse")
             bias = plain(float(audit.errors.bias[index, largest[index]]), self.decimals, signed=True)
-            regret = [plain(float(standing.regret[index]), self.decimals)] * has_choice
+            regret = [plain(float(standing.regret[index]), self.decimals)] if has_choice else []
             rows.append([audit.readings[index].label, rmse, bias, *regret])
         caption = (
             f"Over {counted(self.entry.samples, 'sample')} and {counted(len(audit.classifiers), 'classifier')}, with "
             f"the true value from {audit.remaining_rows:,.0f} rows. The lowest RMSE is bold, and † marks those that "
             "are not clearly worse, by a paired test."
         )
+        header = ["Method", "RMSE", "Largest bias" if len(audit.classifiers) > 1 else "Bias"]
         if has_choice:
+            header.append("Loss")
             caption += " The loss is how far the classifier that a method ranks first falls short of the truly best."
         if audit.remaining_rows < FEW_REMAINING * audit.rows:
             caption += " With so few rows the true value is itself uncertain, which adds to every RMSE."
-        header = ["Method", "RMSE", "Largest bias" if len(audit.classifiers) > 1 else "Bias", *["Loss"] * has_choice]
         return Table(f"{self.dataset}/audit", "Validation methods, closest first", caption, header, rows)
 
     def _gaps(self) -> list[str]:

@@ -1,22 +1,19 @@
 """What the report says, and in which order."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
 
 from clfbench.comparison.result import Comparison
-from clfbench.figures.chart import Chart
-from clfbench.figures.writing import Place
-from clfbench.formatting import counted
+from clfbench.figures.catalogue import ReportSection
+from clfbench.formatting import capitalised, counted, listing
 from clfbench.report import background, comparison_tables, measure_tables
 from clfbench.report.audit import audit_section
 from clfbench.report.methods import methods_section
-from clfbench.report.model import Block, Bullets, Figures, Report, Section, Switch, Text
+from clfbench.report.model import Block, Bullets, Report, Section, Switch, Text
+from clfbench.report.placing import Drawn, figures_at
 from clfbench.report.view import View
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
-
-Drawn: TypeAlias = Mapping[Place, Chart]
 
 MOST_FINDINGS = 6  # on the first screen
 MOST_HEADLINE_CELLS = 400
@@ -55,7 +52,7 @@ def build_report(results: Results, drawn: Drawn) -> Report:
 
 def _present(blocks: Iterable[Block | None]) -> list[Block]:
     """Without those that turned out empty."""
-    contents = ("blocks", "charts", "items", "options", "rows", "text")
+    contents = ("blocks", "figures", "items", "options", "rows", "text")
     return [block for block in blocks if block and any(getattr(block, name, None) for name in contents)]
 
 
@@ -71,11 +68,6 @@ def _on_screen(title: str, *blocks: Block | None) -> Section:
     return Section(title, _present(blocks), "screen")
 
 
-def _figures(drawn: Drawn, dataset: str, view: str, *names: str) -> Figures:
-    charts = {name: drawn[Place(name, dataset, view)] for name in names if Place(name, dataset, view) in drawn}
-    return Figures(f"{dataset}/{view}".rstrip("/"), [charts[name] for name in names if name in charts])
-
-
 def _judgement(comparison: Comparison, is_lead: bool = False) -> list[Block]:
     verdict = comparison.verdict
     return _present(
@@ -89,7 +81,7 @@ def _judgement(comparison: Comparison, is_lead: bool = False) -> list[Block]:
 
 def warnings_of(results: Results) -> list[str]:
     """What went wrong, or makes the results suspect."""
-    prefix = {name: f"{label}: " * (len(results.facts) > 1) for name, label in results.dataset_labels.items()}
+    prefix = {name: f"{label}: " if len(results.facts) > 1 else "" for name, label in results.dataset_labels.items()}
     return results.failures + [prefix[name] + text for name, facts in results.facts.items() for text in facts.warnings]
 
 
@@ -116,11 +108,11 @@ def _headline(results: Results, drawn: Drawn, views: dict[str, dict[str, View]])
     first, scope = results.views[0], results.scope
     if scope != ACROSS:
         table = measure_tables.headline_table(views[scope][first])
-        return _section("Results at a glance", table, _figures(drawn, scope, "", "estimates"))
+        return _section("Results at a glance", table, figures_at(drawn, scope, "", "overview"))
     under_first = [each[first] for each in views.values()]
     table = measure_tables.across_table(results, under_first, results.headline, results.question.measure.name)
     shown = table if len(views) * len(table.header) <= MOST_HEADLINE_CELLS else _appendix("Each data set", table)
-    return _section("Results at a glance", _figures(drawn, ACROSS, first, "ranks"), shown)
+    return _section("Results at a glance", figures_at(drawn, ACROSS, first, None, "lead"), shown)
 
 
 def _validations(options: dict[str, list[Block]], briefs: Sequence[Block]) -> list[Block | None]:
@@ -145,7 +137,9 @@ def _across(results: Results, drawn: Drawn, views: dict[str, dict[str, View]], m
                 *([] if is_first else _judgement(comparison)),
                 Switch("measure", tables) if results.study else None,
                 differences,
-                _figures(drawn, ACROSS, name, *["ranks"] * (not is_first), "differences", "pairs"),
+                None if is_first else figures_at(drawn, ACROSS, name, None, "lead"),
+                figures_at(drawn, ACROSS, name, None, "main"),
+                _appendix("Further figures", figures_at(drawn, ACROSS, name, None, "appendix")),
                 _appendix("All tests", comparison_tables.tests_table(comparison, place)),
             ]
         )
@@ -172,15 +166,19 @@ def _dataset(results: Results, drawn: Drawn, name: str, views: dict[str, View], 
     options = {key: _view(view, drawn, measures, is_verdict=is_alone and view is first) for key, view in views.items()}
     blocks = [
         *(background.data_facts(results.facts[name], first.evaluation.problem) if name in results.facts else []),
-        None if is_alone else _figures(drawn, name, "", "estimates"),
+        None if is_alone else figures_at(drawn, name, "", "overview"),
         *_validations(options, briefs),
     ]
     return Section(results.dataset_labels[name], _present(blocks), dataset=name)
 
 
 def _view(view: View, drawn: Drawn, measures: list[str], is_verdict: bool) -> list[Block]:
-    def figures(*names: str) -> Figures:
-        return _figures(drawn, view.dataset, view.name, *names)
+    def figures(section: ReportSection) -> list[Block]:
+        further = figures_at(drawn, view.dataset, view.name, section, "appendix")
+        return [
+            figures_at(drawn, view.dataset, view.name, section, "lead", "main"),
+            _appendix(capitalised(listing([figure.name.replace("_", " ") for figure in further.figures])), further),
+        ]
 
     place = f"{view.dataset}/{view.name}"
     rankings: dict[str, list[Block]] = {
@@ -204,21 +202,15 @@ def _view(view: View, drawn: Drawn, measures: list[str], is_verdict: bool) -> li
                 else None,
                 _on_screen("Measures by class", measure_tables.per_class_table(view)),
             ),
-            _section(
-                "Curves",
-                figures("roc", "precision_recall", "roc_space", "calibration", "class_pairs"),
-                _appendix(
-                    "Thresholds, imbalance and costs of mistakes", figures("thresholds", "imbalance", "cost_ratio")
-                ),
-            ),
-            _section("Confusion matrices", figures("confusion")),
+            _section("Curves", *figures("curves")),
+            _section("Confusion matrices", *figures("confusion")),
             _section(
                 "Tests",
                 comparison_tables.differences_table(view.comparison, place),
-                figures("differences", "pairs", "ranks"),
+                *figures("tests"),
                 _appendix("All tests", comparison_tables.tests_table(view.comparison, place)),
             ),
-            _section("Costs", measure_tables.cost_table(view), figures("pareto")),
+            _section("Costs", measure_tables.cost_table(view), *figures("costs")),
             _section("Tuning", measure_tables.tuning_table(view)),
         ]
     )

@@ -1,6 +1,5 @@
 """The report as one HTML file that needs no network."""
 
-import re
 from math import isnan
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,7 +12,6 @@ _URL_ESCAPES = {"%": "%25", "#": "%23", "&": "%26", "'": "%27", "?": "%3F"}
 
 def _svg_address(svg: str) -> Markup:
     """For an attribute in single quotes. An image cannot run scripts, and keeps its ids and styles to itself."""
-    svg = re.sub(r">\s*\n\s*<", "><", svg[svg.index("<svg") :]).replace("\n", " ")
     for character, escaped in _URL_ESCAPES.items():
         svg = svg.replace(character, escaped)
     return Markup("data:image/svg+xml;charset=utf-8," + svg.replace("<", "%3C"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import nan
 from typing import Literal, NamedTuple, TypeAlias
 
-from clfbench.figures.chart import Chart
+from clfbench.figures.writing import WrittenFigure
 
 
 class Value(NamedTuple):
@@ -42,7 +42,7 @@ class Figures:
     """Side by side as far as they fit."""
 
     name: str  # the start of their downloads' file names
-    charts: list[Chart]
+    figures: list[WrittenFigure]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 import typst
 
-from clfbench.figures.chart import Chart
 from clfbench.figures.export import font_paths
+from clfbench.figures.writing import WrittenFigure
 from clfbench.report.model import Block, Bullets, Figures, Report, Section, Switch, Table, Text, Value, walk
 
 TEXT_WIDTH = 6.93  # inches: A4 less the template's margins
@@ -50,7 +50,7 @@ class _Layout:
                 case Table():
                     yield from self._table(block)
                 case Figures():
-                    yield from self._figures(block.charts)
+                    yield from self._figures(block.figures)
                 case Switch(key="validation"):
                     yield from self.blocks(next(iter(block.options.values())), parents)
                 case Section(detail="appendix" | "print"):
@@ -65,20 +65,20 @@ class _Layout:
                         yield {"kind": "heading", "level": len(parents) + 1, "text": block.title}
                         yield from inner
 
-    def _figures(self, charts: list[Chart]) -> Iterator[dict[str, Any]]:
-        rows: list[list[Chart]] = []
-        for chart in charts:
-            if rows and len(rows[-1]) == 1 and rows[-1][0].width + chart.width <= TEXT_WIDTH * 1.05:
-                rows[-1].append(chart)
+    def _figures(self, figures: list[WrittenFigure]) -> Iterator[dict[str, Any]]:
+        rows: list[list[WrittenFigure]] = []
+        for figure in figures:
+            if rows and len(rows[-1]) == 1 and rows[-1][0].width + figure.width <= TEXT_WIDTH * 1.05:
+                rows[-1].append(figure)
             else:
-                rows.append([chart])
+                rows.append([figure])
         for row in rows:
-            figures = [
+            shown = [
                 {"svg": it.svg, "width": it.width, "height": it.height, "caption": it.caption}
                 | {"title": f"Figure {next(self.figures)}. {it.title}."}
                 for it in row
             ]
-            yield {"kind": "figures", "figures": figures}
+            yield {"kind": "figures", "figures": shown}
 
     def _table(self, table: Table) -> Iterator[dict[str, Any]]:
         """Numbers cannot wrap, so a table with too many of them continues below, with its first column repeated."""

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from clfbench.figures.chart import Chart
-from clfbench.figures.writing import Place
+from clfbench.figures.writing import Place, WrittenFigure
 from clfbench.files import write
 from clfbench.report.build import build_report
 from clfbench.report.html import render_html
@@ -15,7 +14,7 @@ from clfbench.results.results import Results
 from clfbench.results.tables import write_tables
 
 
-def write_report(results: Results, figures: Mapping[Place, Chart]) -> list[Path]:
+def write_report(results: Results, figures: Mapping[Place, WrittenFigure]) -> list[Path]:
     """The HTML, the PDF, the tables and the paper kit. Returns the files of the last two, whose names vary."""
     assert results.folder is not None
     report = build_report(results, figures)

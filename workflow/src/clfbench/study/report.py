@@ -10,7 +10,7 @@ from clfbench.study.entry import Entry
 class ReportEntry(Entry):
     style: str = Field("default", description="A Matplotlib style file or style name, laid over clfbench's own.")
     width: float = Field(3.4, ge=2.5, le=8, description="A journal column's width in inches. Wide figures take two.")
-    formats: list[Literal["pdf", "svg", "png"]] = Field(
-        ["pdf", "svg"], description="Add `png` for bitmaps. PDF and SVG are always written."
+    formats: list[Literal["pdf", "svg", "png", "tiff", "eps"]] = Field(
+        ["pdf", "svg"], description="Add `png`, `tiff` or `eps`. PDF and SVG are always written."
     )
-    dpi: int = Field(300, ge=50, le=1200, description="The resolution of PNG files.")
+    dpi: int = Field(300, ge=50, le=1200, description="The resolution of PNG and TIFF files.")

@@ -66,6 +66,11 @@ class Study(Entry):
         None, description="Measure how far each validation method is from the truth. `{}` takes the defaults."
     )
     report: ReportEntry = Field(default_factory=ReportEntry, description="How figures look.")
+    figures: dict[str, str] = Field(
+        {},
+        description="Your own figures: for each name, the import path of a function that takes the results and "
+        "returns a Matplotlib Figure.",
+    )
     mlflow: MlflowEntry | None = Field(None, description="Log each run to MLflow. `{}` takes the defaults.")
     output: str = Field(
         "results",
@@ -149,6 +154,7 @@ class Study(Entry):
             _check_known("baseline", self.baseline, self.classifiers)
         for section in ("datasets", "classifiers", "validation"):
             _check_names(section, self.labels(section))
+        _check_names("figures", {name: name for name in self.figures})
         if self.audit:
             self.audit.check(self.classifiers, next(iter(self.validation.values())))
         if ACROSS in map(str.casefold, self.datasets):

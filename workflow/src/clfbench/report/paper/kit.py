@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+from clfbench.figures.plotting import latex_labels
 from clfbench.files import file_name, write
+from clfbench.latex import latex
 from clfbench.report.bibliography import WORKS, cited, reference, resolve
 from clfbench.report.methods import methods
 from clfbench.report.model import Report
-from clfbench.report.paper.escape import key_part, latex, markdown
+from clfbench.report.paper.escape import key_part, markdown
 from clfbench.report.paper.latex_tables import latex_table, markdown_table, paper_tables
 from clfbench.report.paper.numbers import dataset_rows, latex_row, study_rows
 from clfbench.results.results import Results
@@ -31,8 +33,9 @@ def write_paper(report: Report, results: Results, folder: Path) -> list[Path]:
 def _files(report: Report, results: Results) -> Iterator[tuple[str, str]]:
     yield "preamble.tex", (TEMPLATES / "preamble.tex").read_text(encoding="utf-8")
     yield from _numbers(results)
+    typeset = {results.question.label(name): f"{{{label}}}" for name, label in latex_labels(results).items()}
     for table in paper_tables(report, results):
-        yield f"tables/{table.name}.tex", latex_table(table)
+        yield f"tables/{table.name}.tex", latex_table(table, typeset)
         yield f"tables/{table.name}.md", markdown_table(table)
 
     paragraphs = methods(results)

@@ -1,15 +1,16 @@
 """The report's tables as booktabs LaTeX and as Markdown."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from math import ceil
 from typing import TypeAlias
 
 from clfbench.files import file_name
+from clfbench.latex import latex
 from clfbench.report.model import Report, Table, Value, walk
-from clfbench.report.paper.escape import latex, markdown
+from clfbench.report.paper.escape import markdown
 from clfbench.results.results import Results
 
 Cells: TypeAlias = Sequence[str | Value]
@@ -81,8 +82,11 @@ def _runs(sizes: Sequence[int], room: int) -> Iterator[range]:
     return (range(start, min(start + length, len(sizes))) for start in range(0, len(sizes), length))
 
 
-def latex_table(table: Table) -> str:
-    """A table too large for a page continues in further floats, with its header and naming columns repeated."""
+def latex_table(table: Table, typeset: Mapping[str, str]) -> str:
+    """A table too large for a page continues in further floats, with its header and naming columns repeated.
+
+    `typeset` gives the LaTeX of those labels that have their own.
+    """
     columns = list(zip(*table.rows, strict=True))
     sides = ["r" if _is_numeric(column) else "l" for column in columns]
     for wrap in WRAP_WIDTHS:
@@ -96,8 +100,12 @@ def latex_table(table: Table) -> str:
     parts: list[str] = []
     for band in bands:
         for run in _runs([_height(row, wrap) for row in table.rows], PAGE_LINES):
-            header = (_stacked(table.header[index], widths[index] - GAP, "b", sides[index]) for index in band)
-            rows = (" & ".join(_latex_cell(table.rows[row][index], wrap) for index in band) for row in run)
+            header = (
+                typeset.get(table.header[index])
+                or _stacked(table.header[index], widths[index] - GAP, "b", sides[index])
+                for index in band
+            )
+            rows = (" & ".join(_latex_cell(table.rows[row][index], wrap, typeset) for index in band) for row in run)
             title = latex(table.title)
             start = (
                 rf"\clftablecontinued{{{title}, continued.}}"
@@ -122,11 +130,11 @@ def _stacked(text: str, wrap: int, edge: str = "t", side: str = "l") -> str:
     first, *others = map(latex, _lines(text, wrap))
     if others:
         return rf"\clflines{{{edge}}}{{{side}}}{{" + r"\\ ".join([first, *others]) + "}"
-    return "{}" * first.startswith("(") + first  # booktabs' rules can take an argument in parentheses
+    return f"{{}}{first}" if first.startswith("(") else first  # booktabs' rules can take an argument in parentheses
 
 
-def _latex_cell(cell: str | Value, wrap: int) -> str:
+def _latex_cell(cell: str | Value, wrap: int, typeset: Mapping[str, str]) -> str:
     if isinstance(cell, str):
-        return _stacked(cell, wrap)
+        return typeset.get(cell) or _stacked(cell, wrap)
     shown = {"best": r"\clfbest{%s}", "not_worse": r"\clfnotworse{%s}", "": "%s"}[cell.standing] % latex(cell.text)
     return rf"\clfinterval{{{shown}}}{{{latex(cell.detail)}}}" if cell.detail else shown

@@ -8,7 +8,8 @@ from clfbench.comparison.result import Comparison, Difference
 from clfbench.comparison.wording import difference_decimals
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import UNDEFINED, number, p_value
-from clfbench.report.paper.escape import key_part, latex
+from clfbench.latex import latex
+from clfbench.report.paper.escape import key_part
 from clfbench.report.values import decimals_of
 from clfbench.results.results import Results
 

@@ -78,6 +78,6 @@ for (const figure of all("figure.table")) {
   addDownload(figure, "csv", () => csv(figure.querySelector("table")));
   for (const header of all("thead th", figure)) header.replaceChildren(button(header.textContent, () => sortBy(header)));
 }
-for (const figure of all("figure.chart")) {
+for (const figure of all("figure.image")) {
   addDownload(figure, "svg", () => decodeURIComponent(figure.querySelector("img").src.replace(/^[^,]*,/, "")));
 }

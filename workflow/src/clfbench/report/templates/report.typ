@@ -55,7 +55,8 @@
 })
 
 // A tall figure shrinks by up to a fifth, so that two fit on a page and neither leaves half of one empty.
-#let shown-width(it) = it.width * calc.min(1, calc.max(0.8, 3.9 / it.height))
+// One that is taller than a page shrinks to fit.
+#let shown-width(it) = it.width * calc.min(1, calc.max(0.8, 3.9 / it.height), 9 / it.height)
 
 #let picture(it, widest) = image(
   bytes(it.svg), format: "svg", width: calc.min(shown-width(it), widest) * 1in, alt: it.title,

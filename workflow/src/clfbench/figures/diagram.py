@@ -1,0 +1,139 @@
+"""Drawing a critical-difference diagram. Across, its Axes counts ranks; down, it counts points from the axis."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.transforms import offset_copy
+
+from clfbench.arrays import Array
+from clfbench.figures import marks, text
+from clfbench.figures.bars import Bar, levels_of
+from clfbench.figures.layout import Layout
+from clfbench.formatting import number
+
+AXIS_SHARE = 0.62  # of the width; very long names may take a little of it
+# The rest are in points.
+STEM_GAP = 4.5  # the least distance between stems, so that a bar can end between tied classifiers
+OVERHANG = 1.5
+ELBOW = 6.0
+BEND = 7.0  # where the stems have moved apart
+BAR_PITCH = 5.5
+
+
+def draw_diagram(
+    layout: Layout,
+    mean_ranks: Mapping[str, float],
+    bars: Sequence[Bar],
+    keys: Mapping[str, str],
+    notes: Mapping[str, str] | None = None,
+    critical: float | None = None,
+) -> None:
+    """`mean_ranks` is sorted. `keys` explains a "bar" or a "circle", and a classifier's note follows its name."""
+    order, places, em = list(mean_ranks), np.array(list(mean_ranks.values())), layout.em
+    half = math.ceil(len(order) / 2)  # the better half is named on the left, and the rest on the right
+    indent = text.width([number(len(order), 2)], text.SMALL) + 6  # of a name, past its mean rank
+    labels = _labels(layout, mean_ranks, notes or {}, indent + ELBOW)
+    left, right = (text.width(labels[name] for name in side) + indent for side in (order[:half], order[half:]))
+    width = layout.width - (0 if layout.ax else em)
+    stems = _spread(places, min(STEM_GAP / (AXIS_SHARE * width), 1 / len(order)) * (len(order) - 1))
+    low, high = _x_limits(stems, width, left + ELBOW, right + ELBOW)
+    point = (high - low) / width  # in ranks
+
+    levels, pitch = levels_of(bars), text.height(labels.values()) + 3
+    top = BEND + (max(levels, default=0) + 1) * BAR_PITCH + 2
+    key_size = 0.85 * text.points(rcParams["legend.fontsize"])
+    explanations = text.fit(list(keys.values()), width - 4 * key_size, key_size, 3)
+    depth = top + half * pitch + sum(text.height([each], key_size) + 3 for each in explanations) + 4
+    ax = layout.axes(depth + (3.8 if critical is None else 6.4) * em)
+    ax.set(xlim=(low, high), ylim=(depth, 0))
+    _draw_axis(ax, len(order), point)
+
+    for place, name in enumerate(order):
+        is_left = place < half
+        y = top + ((place if is_left else len(order) - 1 - place) + 0.5) * pitch
+        end, outwards = (low + left * point, -1) if is_left else (high - right * point, 1)
+        style = layout.line(name, 0.75, linestyle="-", marker="", gid=f"stem-{place + 1}")
+        ax.plot((places[place], stems[place], stems[place], end), (0, BEND, y, y), **style)
+        beside: dict[str, Any] = {"textcoords": "offset points", "va": "center", "ha": "right" if is_left else "left"}
+        ax.annotate(number(places[place], 2), (end, y), (2 * outwards, 0), size=text.SMALL, in_layout=False, **beside)
+        ax.annotate(labels[name], (end, y), (indent * outwards, 0), linespacing=text.SPACING, **beside)
+    for bar, level in zip(bars, levels, strict=True):
+        _draw_bar(ax, bar, stems, BEND + (level + 0.6) * BAR_PITCH, OVERHANG * point)
+    if critical is not None:
+        _draw_ruler(ax, critical, len(order))
+    handles = [marks.key(words, _bar_style(kind)) for kind, words in zip(keys, explanations, strict=True)]
+    where: Any = layout.style.chosen.get("legend.loc", "lower center") if layout.is_new else "lower center"
+    ax.legend(handles=handles, loc=where, fontsize=key_size, handlelength=1.8, borderaxespad=0).set_in_layout(False)
+
+
+def _labels(layout: Layout, mean_ranks: Mapping[str, float], notes: Mapping[str, str], beside: float) -> dict[str, str]:
+    """Also chooses the width. Names wrap sooner than they squeeze the axis."""
+    suffixes, count = {name: f" ({note})" for name, note in notes.items()}, len(mean_ranks)
+    widest = text.width(layout.names(mean_ranks, suffixes=suffixes).values())
+    # Names can reach under the ends of the axis, where no classifier lies.
+    free = min(min(mean_ranks.values()) - 1, count - max(mean_ranks.values())) / (count - 1)
+    share = (1 - AXIS_SHARE) / 2 + free * AXIS_SHARE
+    width = layout.choose_width(max((widest + beside) / share, 4 * STEM_GAP * count))
+    room = max(share * (width - layout.em) - beside, min(widest / 2.6, (share + 0.04) * width - beside), 4 * layout.em)
+    return layout.names(mean_ranks, room, lines=4, suffixes=suffixes)
+
+
+def _x_limits(stems: Array, width: float, left: float, right: float) -> tuple[float, float]:
+    """For the longest axis that leaves `left` and `right` points beside the outer stems."""
+    starts, ends = [(1, ELBOW), (stems[0], left)], [(len(stems), ELBOW), (stems[-1], right)]
+    point = max(
+        (end - start) / max(width - before - after, 0.2 * width) for start, before in starts for end, after in ends
+    )
+    return min(start - before * point for start, before in starts), max(end + after * point for end, after in ends)
+
+
+def _spread(places: Array, gap: float) -> Array:
+    """Sorted places, moved apart where they crowd."""
+    steps = gap * np.arange(len(places))
+    squeezed = places - steps
+    return np.asarray((np.maximum.accumulate(squeezed) + np.minimum.accumulate(squeezed[::-1])[::-1]) / 2 + steps)
+
+
+def _draw_axis(ax: Axes, count: int, point: float) -> None:
+    ax.grid(False)
+    ax.patch.set_visible(False)
+    ax.yaxis.set_visible(False)
+    ax.spines[["left", "right", "bottom"]].set_visible(False)
+    ax.spines["top"].set(visible=True, bounds=(1, count))
+    ax.xaxis.tick_top()
+    ax.xaxis.set_label_position("top")
+    step = math.ceil((text.width([str(count)], rcParams["xtick.labelsize"]) + 4) * point)
+    ax.set_xticks(range(1, count + 1, step))
+    ax.set_xticks([] if step == 1 else range(1, count + 1), minor=True)
+    low, high = ax.get_xlim()
+    ax.set_xlabel("Mean rank", x=((1 + count) / 2 - low) / (high - low))
+
+
+def _bar_style(kind: str, **changes: Any) -> dict[str, Any]:
+    line = {"color": marks.ink(), "linestyle": "-", "solid_capstyle": "butt", "zorder": 4}
+    if kind == "bar":
+        return line | {"linewidth": 2.4, "marker": ""}
+    return line | {"linewidth": 0.8, "marker": "o", "markersize": 4, "markerfacecolor": marks.background()} | changes
+
+
+def _draw_bar(ax: Axes, bar: Bar, stems: Array, y: float, overhang: float) -> None:
+    places = stems[list(bar.members)]
+    if bar.anchor is None:
+        ax.plot((places[0] - overhang, places[-1] + overhang), (y, y), **_bar_style("bar"))
+    else:
+        ax.plot(places, np.full(len(places), y), **_bar_style("circle"))
+        ax.plot(stems[bar.anchor], y, **_bar_style("circle", markerfacecolor=marks.ink(), markersize=5))
+
+
+def _draw_ruler(ax: Axes, critical: float, count: int) -> None:
+    """The critical difference to scale, above the axis."""
+    figure, is_whole = ax.get_figure(root=True), critical <= count - 1
+    above = offset_copy(ax.get_xaxis_transform(), figure, y=4 * text.points(), units="points")
+    style = _bar_style("circle", marker="|", markevery=[0, 1] if is_whole else [0], clip_on=False)
+    ax.plot((1, min(1 + critical, count)), (1, 1), transform=above, **style)
+    label = f"CD = {number(critical, 2)}{'' if is_whole else ', longer than the axis'}"
+    ax.text(1, 1, label, transform=offset_copy(above, figure, y=3, units="points"), va="bottom")

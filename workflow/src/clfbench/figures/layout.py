@@ -1,0 +1,198 @@
+"""Where a figure's Axes come from, how much room they have, and their legend. Lengths are in points."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.gridspec import SubplotSpec
+
+from clfbench.errors import UserError
+from clfbench.figures import marks, text
+from clfbench.figures.style import Style
+from clfbench.figures.styled_figure import StyledFigure
+
+INCH = 72
+TALLEST = 8.5 * INCH
+LEGEND_SHARE = 0.5  # of the tallest figure, before names are cut to make more columns
+
+
+@dataclass
+class Layout:
+    """Of one figure. It makes a new Figure at the first request for Axes, unless the user gave their own."""
+
+    style: Style
+    labels: Mapping[str, str]  # every classifier of the study, in order, to its shown name
+    latex_labels: Mapping[str, str] = field(default_factory=dict)
+    ax: Axes | None = None  # the user's
+    figure: Figure | SubFigure | None = None  # the user's, or the new one
+
+    def __post_init__(self) -> None:
+        self.is_new = self.ax is None and self.figure is None
+        self.column: float = self.style.chosen.get("figure.figsize", [self.style.report.width])[0] * INCH
+        self.wide, self.tallest = max(self.column, 2 * self.style.report.width * INCH), TALLEST
+        if given := self.ax or self.figure:
+            scale = INCH / given.figure.dpi
+            self.column = self.wide = given.bbox.width * scale
+            self.tallest = given.bbox.height * scale
+        self.width = self.column
+        self.em = text.points()
+
+    # The classifiers.
+
+    def names(
+        self,
+        classifiers: Iterable[str],
+        room: float = math.inf,
+        size: str | float = "medium",
+        lines: int = 1,
+        suffixes: Mapping[str, str] | None = None,
+    ) -> dict[str, str]:
+        """Their labels, ready to draw, as from `text.fit`. A `latex_label` is neither escaped nor cut."""
+        after = {name: (suffixes or {}).get(name, "") for name in classifiers}
+        fitted = text.fit([self.labels[name] + suffix for name, suffix in after.items()], room, size, lines)
+        return {
+            name: self.latex_labels[name] + suffix if name in self.latex_labels else label
+            for (name, suffix), label in zip(after.items(), fitted, strict=True)
+        }
+
+    def line(self, classifier: str, weight: float = 1, **changes: Any) -> dict[str, Any]:
+        """The style of its curves. They have no markers, which would read as operating points."""
+        style = marks.line_style(list(self.labels).index(classifier))
+        style.pop("marker", None)
+        return style | {"linewidth": weight * style["linewidth"]} | changes
+
+    def point(self, classifier: str, filled: bool = True, **changes: Any) -> dict[str, Any]:
+        return marks.point_style(list(self.labels).index(classifier), filled) | changes
+
+    # The Axes.
+
+    def choose_width(self, needed: float = math.inf) -> float:
+        """One column if that is enough, else two."""
+        self.width = self.column if needed <= self.column else self.wide
+        return self.width
+
+    def axes(self, height: float) -> Axes:
+        """For a figure of one panel. The height leaves out the legend."""
+        return self.ax or add_axes(self._figure(height))
+
+    def plot_axes(self, aspect: float) -> Axes:
+        """For a panel whose height is free to choose, so that a style's `figure.figsize` decides it."""
+        size = self.style.chosen.get("figure.figsize")
+        return self.axes(size[1] * INCH if size else min(aspect * self.width, 0.6 * TALLEST))
+
+    def grid(self, count: int, columns: int, height: float, x_label: str = "", y_label: str = "") -> list[Axes]:
+        if count > 1:
+            return grid(self.parts([height])[0], count, columns, x_label, y_label)
+        ax = self.axes(height)
+        self.label_x(ax, x_label)
+        ax.set_ylabel(text.literal(y_label))
+        return [ax]
+
+    def label_x(self, ax: Axes, label: str) -> None:
+        ax.set_xlabel(text.fit([label], self.width - 6 * self.em, rcParams["axes.labelsize"], 2)[0])
+
+    def narrow(self, width: float) -> None:
+        """Keep a new figure's panels to this width, in its middle."""
+        if self.is_new and self.figure and (engine := self.figure.figure.get_layout_engine()):
+            share = min(1, width / self.width)
+            engine.set(rect=((1 - share) / 2, 0, share, 1))  # type: ignore[call-arg]
+
+    def parts(self, heights: Sequence[float]) -> list[SubFigure]:
+        """One below the other. Each can have its own title and axis labels, which then keep clear of the legend."""
+        if self.ax:
+            raise UserError("this figure has several panels, so give `figure=` in place of `ax=`.")
+        figure = self._figure(sum(heights))
+        return list(figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0])
+
+    def _figure(self, height: float) -> Figure | SubFigure:
+        if self.figure is None:
+            self.figure = StyledFigure(figsize=(self.width / INCH, height / INCH), layout="constrained")
+        elif self.figure.figure.get_layout_engine() is None:
+            self.figure.figure.set_layout_engine("constrained")  # nothing else makes room for the legend
+        return self.figure
+
+    # The legend.
+
+    @property
+    def has_legend_inside(self) -> bool:
+        """Of a single panel: it goes where `legend.loc` says."""
+        return self.ax is not None or "legend.loc" in self.style.chosen
+
+    def legend_names(self, classifiers: Iterable[str], notes: Mapping[str, str] | None = None) -> dict[str, str]:
+        """Each is followed by its note, which is never cut."""
+        names, size = list(classifiers), text.points(rcParams["legend.fontsize"])
+        shown = {name: text.literal(f" ({note})") for name, note in (notes or {}).items()}
+        columns = math.ceil(len(names) * _legend_row(size) / (LEGEND_SHARE * TALLEST))
+        frame = (8 if self.has_legend_inside else 1) * size
+        room = (self.width - frame) / max(columns, 1) - _legend_key(size) - text.width(shown.values(), size)
+        return {name: label + shown.get(name, "") for name, label in self.names(names, room, size).items()}
+
+    def legend(self, keys: Sequence[Artist], panels: Sequence[Axes] = (), **options: Any) -> None:
+        """Below the figure, in as many columns as fit. If `panels` is just one, that may hold it instead."""
+        labels, size = [str(key.get_label()) for key in keys], text.points(rcParams["legend.fontsize"])
+        if len(panels) == 1 and self.has_legend_inside:
+            [ax] = panels
+            room = 0.9 * ax.bbox.height * INCH / ax.figure.dpi
+            size *= min(1, room / ((len(keys) + 1) * _legend_row(size)))
+            ax.legend(keys, labels, fontsize=size, **options).set_in_layout(False)
+            return
+        if self.figure is None:
+            return
+        place = self.style.chosen.get("legend.loc") if self.is_new else None
+        if not str(place).startswith(("upper", "lower")):
+            place = "lower center"
+        handle = _legend_key(size, options.get("handlelength"))
+        widths = [handle + text.width([label], size) for label in labels]
+        rows = next((rows for rows in range(1, len(keys)) if _legend_width(widths, rows) <= self.width), len(keys))
+        options |= {"loc": f"outside {place}", "ncols": math.ceil(len(keys) / rows)}
+        self.figure.legend(keys, labels, **options)
+        if isinstance(self.figure, Figure) and self.is_new:
+            width, height = self.figure.get_size_inches()
+            grown = height + (rows + 0.7) * _legend_row(size) / INCH
+            wanted = self.style.chosen.get("figure.figsize", [0, 0])[1]
+            self.figure.set_size_inches(width, height if height == wanted and grown < 1.5 * height else grown)
+
+
+def add_axes(figure: Figure | SubFigure, *place: SubplotSpec) -> Axes:
+    ax: Axes = figure.add_subplot(*place)
+    ax.spines[:].set_in_layout(False)  # they are slow to measure, and never what sticks out
+    return ax
+
+
+def grid(part: SubFigure, count: int, columns: int, x_label: str = "", y_label: str = "") -> list[Axes]:
+    """Panels with the same scales, whose ticks are labelled only along the left and lower edges."""
+    places = part.add_gridspec(math.ceil(count / columns), columns)
+    panels = [add_axes(part, places[index]) for index in range(count)]
+    for index, ax in enumerate(panels):
+        if index + columns < count:
+            ax.xaxis.set_tick_params(labelbottom=False)
+        if index % columns:
+            ax.yaxis.set_tick_params(labelleft=False)
+    style = {"size": rcParams["axes.labelsize"], "weight": rcParams["axes.labelweight"]}
+    style["color"] = rcParams["axes.labelcolor"]
+    if x_label:
+        part.supxlabel(*text.fit([x_label], part.bbox.width * INCH / part.dpi, style["size"], 2), **style)
+    if y_label:
+        part.supylabel(text.literal(y_label), **style)
+    return panels
+
+
+def _legend_row(size: float) -> float:
+    return float(size * (1.05 + rcParams["legend.labelspacing"]))
+
+
+def _legend_key(size: float, length: float | None = None) -> float:
+    """The width that an entry takes besides its label."""
+    gaps = rcParams["legend.handletextpad"] + rcParams["legend.columnspacing"]
+    return float(size * ((rcParams["legend.handlelength"] if length is None else length) + gaps))
+
+
+def _legend_width(widths: Sequence[float], rows: int) -> float:
+    """Matplotlib deals the entries into columns in this way."""
+    return float(sum(column.max() for column in np.array_split(widths, math.ceil(len(widths) / rows))))

@@ -1,0 +1,140 @@
+"""Lines, markers, boxes and ticks that several figures share. All of them follow the current rcParams."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from matplotlib.typing import ColorType
+from numpy.typing import ArrayLike
+
+from clfbench.figures import text
+
+# There are 7 line styles and 11 markers, so 77 classifiers differ without colour.
+LINE_STYLES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (2.2, 2.2)), (0, (4, 1.2, 1, 1.2, 1, 1.2)))
+MARKERS = "os^DvPX<>*p"
+UNIT = (-0.025, 1.025)  # keeps a curve at 0 or 1 off the frame
+
+
+def line_style(position: int) -> dict[str, Any]:
+    """Of the classifier at this position in the study."""
+    cycle = list(rcParams["axes.prop_cycle"])
+    chosen = rcParams["lines.linestyle"]
+    own = {
+        "color": rcParams["lines.color"],
+        "linestyle": LINE_STYLES[position % len(LINE_STYLES)] if chosen == "-" else chosen,
+        "linewidth": rcParams["lines.linewidth"],
+    }
+    return {**own, **cycle[position % len(cycle)]}
+
+
+def point_style(position: int, filled: bool = True) -> dict[str, Any]:
+    style = {"marker": MARKERS[position % len(MARKERS)], **line_style(position), "linestyle": "", "zorder": 3}
+    return style if filled else style | {"markerfacecolor": background()}
+
+
+def guide_style(linestyle: Any = (0, (4, 3)), strength: float = 0.55) -> dict[str, Any]:
+    """Of a line to read others against, such as chance."""
+    return {"color": tint(ink(), strength), "linewidth": 0.6, "linestyle": linestyle, "marker": "", "zorder": 1.8}
+
+
+def ink() -> ColorType:
+    return to_rgb(rcParams["text.color"])
+
+
+def background() -> ColorType:
+    colors = [rcParams["axes.facecolor"], rcParams["figure.facecolor"], "white"]
+    return to_rgb(next(color for color in colors if color != "none"))
+
+
+def tint(color: ColorType, strength: float) -> tuple[float, float, float]:
+    """The colour mixed into the background. Unlike transparency, that also works in EPS files."""
+    red, green, blue = strength * np.array(to_rgb(color)) + (1 - strength) * np.array(to_rgb(background()))
+    return red, green, blue
+
+
+def key(label: str, style: dict[str, Any]) -> Line2D:
+    """An entry of a legend that stands for no single line. The label is ready to draw."""
+    return Line2D([], [], label=label, **style)
+
+
+def boxes(ax: Axes, left: ArrayLike, right: ArrayLike, low: ArrayLike, high: ArrayLike, **style: Any) -> PolyCollection:
+    """Rectangles, as one artist."""
+    x0, x1, y0, y1 = np.broadcast_arrays(*map(np.atleast_1d, (left, right, low, high)))
+    corners = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]).transpose(2, 0, 1)
+    collection = PolyCollection(list(corners), **{"linewidths": 0, **style})
+    ax.add_collection(collection, autolim=False)
+    return collection
+
+
+def cell_text(ax: Axes, x: float, y: float, lines: Sequence[str], is_bold: bool = False, **style: Any) -> None:
+    words = emphasised(text.literal("\n".join(lines)), is_bold)
+    if len(lines) > 1:
+        style["linespacing"] = text.SPACING
+    ax.text(x, y, words, ha="center", va="center", weight="bold" if is_bold else None, in_layout=False, **style)
+
+
+def outside(ax: Axes, side: int, y: float, offset: float, words: str, is_bold: bool = False, **style: Any) -> None:
+    """Words that are ready to draw, `offset` points from the left side (0) or the right side (1) of the Axes."""
+    style |= {"va": "center_baseline", "weight": "bold" if is_bold else None, "annotation_clip": False}
+    ax.annotate(emphasised(words, is_bold), (side, y), (offset, 0), ax.get_yaxis_transform(), "offset points", **style)
+
+
+def emphasised(words: str, is_bold: bool = True) -> str:
+    """LaTeX ignores the weight of a Text, so there the words themselves have to say that they are bold."""
+    if is_bold and rcParams["text.usetex"]:
+        return "\n".join(rf"\textbf{{{line}}}" for line in words.split("\n"))
+    return words
+
+
+def limits(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
+    """Of an axis that spans the finite values."""
+    known = np.asarray(values, float)
+    known = known[np.isfinite(known)]
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
+    if high - low < 1e-9 * max(abs(low), 1):
+        half = 0.01 * max(abs(low), 1)
+        low, high = low - half, high + (0 if high == 1 else half)
+    return low - margin * (high - low), high + margin * (high - low)
+
+
+class _RoundLocator(MaxNLocator):
+    """Without the tick beyond each end of the axis, which Matplotlib would make and never draw."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        low, high = limits([vmin, vmax], 1e-9)
+        return [tick for tick in super().tick_values(vmin, vmax) if low <= tick <= high]
+
+
+def round_ticks(axis: Axis, most: float) -> None:
+    axis.set_major_locator(_RoundLocator(int(np.clip(most, 2, 8)), steps=[1, 2, 5, 10]))
+
+
+def unit_ticks(axis: Axis) -> None:
+    """For a small panel."""
+    axis.set_ticks([0, 0.5, 1], ["0", "0.5", "1"])
+
+
+def small_ticks() -> float:
+    """The font size of names along the edge of a matrix."""
+    return 0.87 * text.points(rcParams["xtick.labelsize"])
+
+
+def name_ticks(axis: Axis, names: Sequence[str], **text_style: Any) -> None:
+    """Names along an axis, without tick marks or grid lines."""
+    axis.set_tick_params(which="both", length=0, pad=3, gridOn=False)
+    axis.set_ticks(range(len(names)), names, **text_style)
+    axis.set_ticks([], minor=True)
+
+
+def as_rows(ax: Axes, names: Sequence[str], rows: int) -> None:
+    """For a plot with a row for each name, from the top."""
+    ax.set_ylim(rows - 0.5, -0.5)
+    ax.spines[["left", "right"]].set_visible(False)
+    name_ticks(ax.yaxis, names)

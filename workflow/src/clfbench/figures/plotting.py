@@ -1,0 +1,98 @@
+"""Drawing one figure of some results by its name."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+
+from clfbench.errors import UserError, naming, suggest
+from clfbench.figures.catalogue import FIGURES, Declaration, Subject
+from clfbench.figures.layout import Layout
+from clfbench.figures.style import Style, add_fonts_for, load_style
+from clfbench.figures.subjects import Content, DatasetSubject, PredictionSubject
+from clfbench.results.results import Results
+from clfbench.study.schema import ACROSS
+
+STYLE_COPY = Path("paper", "style.mplstyle")  # under the results folder, which is all that `clfbench.load` has
+
+
+def plot(
+    results: Results,
+    name: str,
+    dataset: str | None = None,
+    validation: str | None = None,
+    ax: Axes | None = None,
+    figure: Figure | SubFigure | None = None,
+) -> Figure:
+    """A new Figure in the study's style or, drawn under the current rcParams, the one that holds `ax` or `figure`."""
+    if name not in FIGURES:
+        raise UserError(f"there is no figure {name!r}. {suggest(str(name), FIGURES)}")
+    if not isinstance(ax, Axes | None) or not isinstance(figure, Figure | SubFigure | None) or (ax and figure):
+        raise UserError("give either one Matplotlib Axes as `ax`, or one Figure or SubFigure as `figure`.")
+    declaration, style = FIGURES[name], stored_style(results)
+    with naming(name):
+        dataset = _dataset(results, declaration, dataset)
+        subject = declaration.subject.of(results, dataset, _view(results, declaration, dataset, validation))
+        if ax or figure:
+            layout = Layout(style, results.question.labels, latex_labels(results), ax, figure)
+            content = declaration.draw(subject, layout)
+        else:
+            layout, content = draw_new(results, declaration, subject, style)
+        drawn_on = layout.ax or layout.figure
+        if content is None or drawn_on is None:
+            raise UserError(f"this figure does not apply here. It needs {declaration.requires}.")
+    root = drawn_on.get_figure(root=True)
+    assert isinstance(root, Figure)
+    return root
+
+
+def draw_new(
+    results: Results, declaration: Declaration, subject: Subject, style: Style
+) -> tuple[Layout, Content | None]:
+    names = [*results.question.labels.values(), *results.view_labels.values(), results.question.measure.label]
+    if isinstance(subject, PredictionSubject):
+        names += subject.problem.classes
+    with style.applied():
+        add_fonts_for("".join(names))
+        layout = Layout(style, results.question.labels, latex_labels(results))
+        return layout, declaration.draw(subject, layout)
+
+
+def latex_labels(results: Results) -> dict[str, str]:
+    entries = results.study.classifiers if results.study else {}
+    return {name: entry.latex_label for name, entry in entries.items() if entry.latex_label}
+
+
+def stored_style(results: Results) -> Style:
+    """The style that the results were written in, even if the study's style file has since changed or gone."""
+    entry = results.report_entry
+    is_file = entry.style not in ("default", *matplotlib.style.library)
+    if is_file and results.folder and (results.folder / STYLE_COPY).is_file():
+        return load_style(entry.model_copy(update={"style": str(STYLE_COPY)}), results.folder)
+    return load_style(entry, results.study_folder)
+
+
+def _dataset(results: Results, declaration: Declaration, given: str | None) -> str:
+    if declaration.subject is PredictionSubject and results.study is None:
+        raise UserError("this figure needs predictions, and a table of scores has none.")
+    if given == ACROSS and not declaration.across_datasets:
+        raise UserError("this figure shows one data set. Name it with `dataset=`.")
+    across = [ACROSS] if declaration.across_datasets and ACROSS in results.comparisons else []
+    return _chosen("data set", given, [*across, *results.evaluations])
+
+
+def _view(results: Results, declaration: Declaration, dataset: str, given: str | None) -> str:
+    if declaration.subject is PredictionSubject:
+        return _chosen("validation", given, (validation for name, validation in results.splits if name == dataset))
+    if declaration.subject is DatasetSubject and given is None:
+        return ""
+    return _chosen("validation", given, results.comparisons[dataset])
+
+
+def _chosen(what: str, given: str | None, known: Iterable[str]) -> str:
+    names = list(known)
+    if given is not None and given not in names:
+        raise UserError(f"there is no {what} {given!r}. {suggest(str(given), names)}")
+    return names[0] if given is None else given
