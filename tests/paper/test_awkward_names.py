@@ -29,7 +29,8 @@ def test_names_stay_literal_in_every_table_and_the_methods(folder, pdflatex):
     for body in (inputs(folder.path, "*/*/headline"), r"\hyphenpenalty=10000 \input{results/paper/methods}"):
         text = compile_body(pdflatex, folder.path, r"\pagestyle{empty}" + body, T1).text
         for name in [*NAMES, *DATASETS, "$0_$50"]:
-            assert squeezed(name).replace("ß", "ÿ") in text  # a bitmap font gives only its place in T1, which is 255
+            # Without cm-super, a bitmap font gives only the place of ß in T1, which is that of ÿ.
+            assert squeezed(name) in text.replace("ÿ", "ß")
 
 
 def test_every_table_compiles_with_the_default_fonts(folder, pdflatex):
