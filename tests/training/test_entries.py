@@ -3,7 +3,7 @@
 import pytest
 
 from clfbench.errors import UserError
-from clfbench.measures.of_study import resolve_measures
+from clfbench.measures.of_study import measures_of, resolve_measures
 from clfbench.measures.problem import Problem
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.datasets import DatasetEntry
@@ -17,6 +17,7 @@ def searches(classifiers, **keys):
     study = Study.model_validate({"datasets": {"d": {"builtin": "iris"}}, "classifiers": classifiers, **keys})
     resolved = resolve_measures(study)
     assert resolve_measures(Study.model_validate(resolved.publishable())).classifiers == resolved.classifiers
+    assert {entry.search.metric for entry in resolved.classifiers.values()} <= measures_of(resolved).keys()
     return [tuple(entry.search.model_dump().values()) for entry in resolved.classifiers.values()]
 
 
@@ -28,6 +29,11 @@ def test_a_search_takes_each_key_from_its_entry_then_from_the_study():
         ("accuracy", 3, None),
         ("accuracy", 5, None),
     ]
+
+
+def test_a_search_knows_a_measure_by_its_other_names():
+    entries = {"a": TUNED, "b": TUNED | {"search": {"metric": "f1_macro"}}}
+    assert searches(entries, metric="auc") == [("roc_auc", 5, None), ("f1_macro", 5, None)]
 
 
 def test_a_cost_is_never_tuned_for():

@@ -1,95 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pydantic import TypeAdapter
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.utils import all_estimators
 
-from clfbench.data.load import load_dataset
 from clfbench.errors import UserError
-from clfbench.evaluation.evaluate import evaluate
-from clfbench.measures import MEASURES
-from clfbench.measures.problem import Problem
-from clfbench.splitting.make import make_splits
 from clfbench.study.classifiers import ClassifierEntry
-from clfbench.study.datasets import DatasetEntry
-from clfbench.study.validation import Validation
 from clfbench.training.estimators import check_classifier
-from clfbench.training.model import PREDICTS_MOST_PROBABLE, Learner
-from clfbench.training.predictions import gather
-from clfbench.training.train import fit_numbers, fit_splits
-from clfbench.training.tuning import Objective
 from studies import table
-
-LOGISTIC = "sklearn.linear_model.LogisticRegression"
-NEAREST = {"class": "sklearn.neighbors.KNeighborsClassifier", "params": {"n_neighbors": 1}}
-CV = {"method": "kfold", "folds": 5}
-
-
-class Trial:
-    def __init__(self, folder, frame, validation=CV, **reading):
-        frame.to_parquet(folder / "data.parquet")
-        entry = DatasetEntry(path="data.parquet", target="outcome", **reading)
-        self.dataset = data = load_dataset(entry, folder, folder)
-        method = TypeAdapter(Validation).validate_python(validation)
-        self.splits = make_splits(method, data.labels, data.facts.classes, 0, data.units)
-        self.problem = Problem.of(entry, data.facts.classes, data.facts.class_counts)
-
-    def train(self, entry, seed=0, numbers=None):
-        entry = ClassifierEntry.model_validate(entry)
-        check_classifier(entry)
-        objective = Objective(MEASURES[entry.search.metric], self.problem)
-        return gather(
-            fit_splits(self.dataset, self.splits, entry, seed, numbers or fit_numbers(self.splits), objective)
-        )
-
-    def assess(self, entry):
-        return evaluate(self.splits, {"it": self.train(entry)}, self.problem, MEASURES, 0).assessments["it"]
-
-    def accuracy(self, entry):
-        return self.assess(entry).estimates["accuracy"].value
-
-
-def noise(rows, columns, seed=0):
-    random = np.random.default_rng(seed)
-    frame = pd.DataFrame(random.normal(size=(rows, columns))).add_prefix("x")
-    return frame.assign(outcome=random.permutation(["a", "b"] * (rows // 2)))
-
-
-def test_auto_preprocessing_equals_scikit_learns_with_gaps_and_unseen_levels(tmp_path):
-    frame = table(80).assign(colour=["red", "blue", None, "green"] * 19 + ["red", "red", "blue", "teal"])
-    frame.loc[::7, "a"] = np.nan
-    frame["rare"] = [1.5] + [np.nan] * 79
-    trial = Trial(tmp_path, frame)
-    numbers = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler())
-    columns = make_column_transformer(
-        (numbers, ["a", "b", "c", "rare"]), (OneHotEncoder(handle_unknown="ignore"), ["colour"])
-    )
-    cell = trial.train({"class": LOGISTIC})
-    for number, split in enumerate(trial.splits.splits):
-        train = frame.iloc[trial.splits.train_rows(number)]
-        model = make_pipeline(clone(columns), dict(all_estimators())["LogisticRegression"]()).fit(train, train.outcome)
-        expected = model.predict_proba(frame.iloc[split.test])
-        np.testing.assert_allclose(cell.test.scores[cell.test.split == number], expected, atol=1e-12)
-
-
-@pytest.mark.parametrize("name", sorted(PREDICTS_MOST_PROBABLE))
-@pytest.mark.filterwarnings("ignore")
-def test_labels_taken_from_probabilities_equal_predict_also_in_ties(tmp_path, name):
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.integers(0, 3, (120, 2)), columns=["a", "b"]).assign(outcome=list("xyz") * 40)
-    dataset, kind = Trial(tmp_path, frame).dataset, dict(all_estimators())[name]
-    entry = ClassifierEntry.model_validate({"class": f"{kind.__module__}.{name}", "preprocess": "none"})
-    model = Learner(entry, dataset).fit(np.arange(90), np.empty(0, int), 0, {})
-    rows = np.arange(120)
-    assert model.predict(dataset, rows).predicted.tolist() == model.estimator.predict(dataset.frame(rows)).tolist()
+from training.trials import CV, LOGISTIC, NEAREST, SMOTE, Recorder, Trial, noise
 
 
 def test_a_class_missing_from_training_gets_probability_0_in_its_own_column(tmp_path):
@@ -107,28 +25,6 @@ def test_decision_scores_give_an_auc_but_no_log_loss(tmp_path, classes):
     estimates = Trial(tmp_path, table(90, tuple(classes))).assess({"class": "sklearn.svm.LinearSVC"}).estimates
     assert estimates["roc_auc"].value > 0.7
     assert np.isnan(estimates["log_loss"].value)
-
-
-class Recorder(ClassifierMixin, BaseEstimator):
-    """Has only `predict`, and keeps what it was given."""
-
-    fits = []  # noqa: RUF012
-
-    def __init__(self, inner=None, random_state=None):
-        self.inner, self.random_state = inner, random_state
-
-    def fit(self, features, labels):
-        self.fits.append((self, features, labels))
-        return self
-
-    def predict(self, features):
-        return np.zeros(len(features), int)
-
-
-@pytest.fixture
-def recorder():
-    Recorder.fits.clear()
-    return {"class": f"{__name__}.Recorder"}
 
 
 def test_labels_alone_give_no_auc(tmp_path, recorder):
@@ -164,7 +60,7 @@ def test_only_semi_supervised_estimators_get_the_hidden_rows_and_never_their_lab
 
 def test_a_sampler_changes_training_rows_only(tmp_path, recorder):
     trial = Trial(tmp_path, table(100, ("a", "a", "a", "b")))
-    cell = trial.train(recorder | {"preprocess": ["auto", {"class": "imblearn.over_sampling.SMOTE"}]})
+    cell = trial.train(recorder | {"preprocess": ["auto", {"class": SMOTE}]})
     assert [np.bincount(labels).tolist() for *_, labels in Recorder.fits] == [[60, 60]] * 5
     assert sorted(cell.test.row) == list(range(100))
 
@@ -175,57 +71,18 @@ def test_without_preprocessing_an_estimator_gets_names_and_text(tmp_path, record
     assert (list(features), set(features.colour)) == (["a", "b", "c", "colour"], {"red", "blue", "green"})
 
 
-def test_tuning_picks_what_grid_search_picks(tmp_path):
-    frame, grid = table(100), {"n_neighbors": [1, 5, 15, 31]}
-    trial = Trial(tmp_path, frame)
-    cell = trial.train({"class": NEAREST["class"], "tune": grid, "search": {"metric": "roc_auc"}, "preprocess": "none"})
-    for number, chosen in enumerate(cell.fits.chosen):
-        train = frame.iloc[trial.splits.train_rows(number)]
-        seed = int(np.random.SeedSequence([0, number + 1]).generate_state(1)[0] // 4)
-        folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=1, random_state=seed)
-        search = GridSearchCV(KNeighborsClassifier(), grid, scoring="roc_auc", cv=folds)
-        assert chosen == search.fit(train[["a", "b", "c"]], train.outcome).best_params_
-
-
-def test_a_random_search_stays_in_range_and_reaches_steps(tmp_path):
-    entry = {
-        "class": LOGISTIC,
-        "preprocess": ["auto", {"class": "sklearn.feature_selection.SelectKBest"}],
-        "tune": {
-            "C": {"low": 0.01, "high": 10, "scale": "log"},
-            "selectkbest__k": {"low": 1, "high": 2, "scale": "integer"},
-        },
-        "search": {"iterations": 3, "folds": 2},
-    }
-    fits = Trial(tmp_path, table()).train(entry).fits
-    assert all(0.01 <= chosen["C"] <= 10 for chosen in fits.chosen)
-    assert [chosen["selectkbest__k"] for chosen in fits.chosen] == fits.measured["complexity"]
-
-
-def test_tuning_inside_a_resample_does_not_reward_finding_copies(tmp_path):
-    trial = Trial(tmp_path, noise(100, 5), {"method": "bootstrap", "replicates": 30})
-    chosen = trial.train({"class": NEAREST["class"], "tune": {"n_neighbors": [15, 1]}}).fits.chosen
-    assert sum(each["n_neighbors"] == 1 for each in chosen) < 24  # with copies across folds, it wins all 30
-
-
 def test_selecting_among_noise_features_scores_at_chance(tmp_path):
     select = {"class": "sklearn.feature_selection.SelectKBest", "params": {"k": 20}}
     trial = Trial(tmp_path, noise(100, 2000), CV | {"repeats": 2})
     assert trial.accuracy({"class": LOGISTIC, "preprocess": ["auto", select]}) == pytest.approx(0.5, abs=0.12)
 
 
-def test_near_copies_score_at_chance_with_their_group_and_also_in_tuning(tmp_path):
+def test_near_copies_score_at_chance_with_their_group(tmp_path):
     frame = noise(100, 5).assign(patient=range(100)).iloc[np.arange(400) // 4].reset_index(drop=True)
     frame["x0"] += np.random.default_rng(1).normal(0, 0.01, 400)
     assert Trial(tmp_path, frame, drop=["patient"]).accuracy(NEAREST) > 0.95
     grouped = Trial(tmp_path, frame, group="patient")
     assert grouped.accuracy(NEAREST) == pytest.approx(0.5, abs=0.12)
-    search = {"estimator": {"class": NEAREST["class"]}, "param_grid": {"n_neighbors": [1]}}
-    entry = ClassifierEntry.model_validate({"class": "sklearn.model_selection.GridSearchCV", "params": search})
-    learner = Learner(entry, grouped.dataset)
-    assert learner.fit(np.arange(400), np.empty(0, int), 0, {}).estimator.best_score_ < 0.65
-    for fit, test in learner.inner_folds(np.arange(400), 5, 0):
-        assert not {*frame.patient[fit]} & {*frame.patient[test]}
 
 
 def test_the_632plus_error_of_nearest_neighbour_on_random_labels_is_near_a_half(tmp_path):
@@ -275,6 +132,11 @@ def test_params_can_name_classes(tmp_path):
         ({"class": LOGISTIC, "params": {"C": -1}}, "'C' parameter"),
         ({"class": LOGISTIC, "tune": {"c": [1]}}, "Did you mean 'C'"),
         ({"class": LOGISTIC, "tune": {"solver": ["lbfgs", "fast"]}}, "'solver' parameter"),
+        ({"class": "sklearn.neural_network.MLPClassifier", "tune": {"learning_rate": ["constant", "fast"]}}, "'fast'"),
+        ({"class": LOGISTIC, "tune": {"C": {"low": -1, "high": 1}}}, "'C' parameter"),
+        ({"class": LOGISTIC, "preprocess": {"class": SMOTE}, "tune": {"smote__k_neighbors": [3, 0]}}, "'k_neighbors'"),
+        ({"class": LOGISTIC, "early_stopping": {}}, "not with LogisticRegression"),
+        ({"class": LOGISTIC, "params": {"solver": {"env": "NO_SUCH_SOLVER"}}}, "NO_SUCH_SOLVER is not set"),
         ({"class": LOGISTIC, "preprocess": [{"class": "sklearn.svm.SVC"}]}, "neither `transform`"),
         (
             {
@@ -309,7 +171,7 @@ class Plain:
 
 
 def test_a_plain_estimator_is_seeded_weighted_and_read_correctly(tmp_path):
-    trial, entry = Trial(tmp_path, table(), positive="no"), {"class": f"{__name__}.Plain"}
+    trial, entry = Trial(tmp_path, table()), {"class": f"{__name__}.Plain"}
     test = trial.train(entry).test
     assert np.array_equal(test.scores, trial.train(entry).test.scores)
     np.testing.assert_allclose(test.scores.sum(axis=1), 1)
@@ -349,12 +211,6 @@ def test_one_against_one_scores_are_not_taken_for_class_scores(tmp_path):
     assert Trial(tmp_path, table(classes=tuple("abc"))).train(entry).fits.score_kind == "labels"
 
 
-def test_inner_folds_of_a_time_series_look_forward(tmp_path):
-    dataset = Trial(tmp_path, table().assign(day=np.arange(60)[::-1]), time="day").dataset
-    folds = Learner(ClassifierEntry.model_validate(NEAREST), dataset, is_ordered=True).inner_folds(np.arange(60), 3, 0)
-    assert [(fit.min(), test.max(), len(test)) for fit, test in folds] == [(45, 44, 15), (30, 29, 15), (15, 14, 15)]
-
-
 def test_copies_that_would_fill_a_fold_are_independent_but_others_stay_together(tmp_path):
     frame = table(200).iloc[[*range(200), *[0] * 60, 1]].reset_index(drop=True)
     units = Trial(tmp_path, frame).dataset.units
@@ -362,3 +218,63 @@ def test_copies_that_would_fill_a_fold_are_independent_but_others_stay_together(
     forced = Trial(tmp_path, frame, {"method": "kfold", "folds": 10}, duplicates="together")
     assert np.bincount(forced.dataset.units).max() == 61
     assert "uneven" in forced.splits.notes[-1]
+
+
+def test_an_environment_variable_reaches_the_estimator_but_not_the_record(tmp_path, recorder, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "secret")
+    fits = Trial(tmp_path, table()).train(recorder | {"tune": {"inner": [{"env": "MY_KEY"}]}}).fits
+    assert {model.inner for model, *_ in Recorder.fits} == {"secret"}
+    assert fits.chosen[0] == {"inner": {"env": "MY_KEY"}}
+
+
+def test_checking_an_entry_never_fits_the_users_own_class(recorder):
+    wrapper = {"class": "sklearn.model_selection.FixedThresholdClassifier", "params": {"estimator": recorder}}
+    check_classifier(ClassifierEntry.model_validate(wrapper))
+    assert not Recorder.fits
+
+
+@pytest.mark.parametrize("layout", ["fold", "file", "file under kfold"])
+def test_a_semi_supervised_estimator_sees_no_row_of_a_test_part(tmp_path, recorder, layout):
+    frame = table(100).assign(a=np.arange(100) + 0.5, part=["train"] * 60 + ["test"] * 40)
+    frame.loc[::4, "outcome"] = None
+    if layout == "fold":
+        trial = Trial(
+            tmp_path, frame.assign(part=[1] * 60 + [2] * 40), {"method": "predefined"}, fold="part", keep=["a"]
+        )
+    else:
+        frame[60:].drop(columns="part").to_parquet(tmp_path / "test.parquet")
+        validation = {"method": "predefined"} if layout == "file" else CV
+        trial = Trial(tmp_path, frame[:60].drop(columns="part"), validation, test="test.parquet", keep=["a"])
+    trial.train(recorder | {"semi_supervised": True, "preprocess": "none"}, numbers=[len(trial.splits) - 1])
+    _, features, labels = Recorder.fits[0]
+    assert (features.a[labels == -1] - 0.5).tolist() == list(range(0, 60, 4))
+
+
+def test_steps_transform_unlabelled_rows_but_learn_from_the_labelled(tmp_path, recorder):
+    steps = [{"class": "imblearn.under_sampling.RandomUnderSampler"}, {"class": "sklearn.preprocessing.MinMaxScaler"}]
+    Trial(tmp_path, table(200, tuple("aaab")), CV | {"labelled": 0.1}).train(
+        recorder | {"semi_supervised": True, "preprocess": steps}, numbers=[0]
+    )
+    _, features, labels = Recorder.fits[0]
+    assert np.bincount(labels + 1).tolist() == [144, 4, 4]
+    np.testing.assert_allclose(features[labels >= 0].agg(["min", "max"]), [[0] * 3, [1] * 3], atol=1e-12)
+    assert features.max().max() > 1
+
+
+@pytest.mark.parametrize(
+    ("attributes", "complexity"),
+    [
+        ({"steps": 100, "coef_": np.array([1, 0, 2])}, 2),
+        ({"tree_": {"root": 1}}, None),
+        ({"estimators_": 5}, None),
+        ({"estimators_": [None]}, None),
+        ({"coefs_": None}, None),
+        ({"n_samples_fit_": "many"}, None),
+        ({"_predictors": ["a"], "unpicklable": lambda: 0}, None),
+    ],
+)
+def test_no_attribute_of_a_model_fails_a_side_measure(tmp_path, recorder, monkeypatch, attributes, complexity):
+    monkeypatch.setattr(Recorder, "fit", lambda self, *_: vars(self).update(attributes))
+    measured = Trial(tmp_path, table()).train(recorder, numbers=[0]).fits.measured
+    assert measured["complexity"] == [complexity]
+    assert (measured["model_bytes"] == [None]) == ("unpicklable" in attributes)

@@ -1,7 +1,7 @@
 """The measures that a study can use, and the check of those that it names."""
 
 from clfbench.errors import UserError
-from clfbench.measures import MEASURES, Measure
+from clfbench.measures import AVERAGED, MEASURES, Measure
 from clfbench.measures.custom import own_measure
 from clfbench.measures.names import measure_named
 from clfbench.study.classifiers import Search
@@ -9,7 +9,10 @@ from clfbench.study.schema import Study
 
 
 def measures_of(study: Study) -> dict[str, Measure]:
-    return MEASURES | {name: own_measure(name, entry) for name, entry in study.measures.items()}
+    """Averages such as `f1_macro` are among them only where the study names them."""
+    named = [study.metric, *(entry.search.metric for entry in study.classifiers.values())]
+    averaged = {name: AVERAGED[name] for name in named if name in AVERAGED}
+    return MEASURES | averaged | {name: own_measure(name, entry) for name, entry in study.measures.items()}
 
 
 def resolve_measures(study: Study) -> Study:

@@ -1,7 +1,6 @@
 """The methods text, written from what the study did. Citations are marks that `bibliography.resolve` fills in."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from math import inf, prod
 
 from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison
@@ -10,7 +9,7 @@ from clfbench.measures.of_study import measures_of
 from clfbench.report.bibliography import cite, cited, reference, resolve
 from clfbench.report.model import Section, Text
 from clfbench.results.results import Results
-from clfbench.study.classifiers import ClassifierEntry, Distribution
+from clfbench.study.classifiers import THREAD_PARAMS, ClassifierEntry, Distribution
 from clfbench.study.schema import ACROSS, Study
 from clfbench.tracking.manifest import LIBRARIES, as_recorded
 
@@ -28,7 +27,7 @@ def methods(results: Results) -> list[str]:
     """Its paragraphs."""
     if study := results.study:
         first = [
-            [*_data(results, study), *_classifiers(study), *_unlabelled(study), *_failures(results)],
+            [*_data(results, study), *_classifiers(results, study), *_unlabelled(study), *_failures(results)],
             [*_validation(results, study)],
         ]
     else:
@@ -102,8 +101,10 @@ def _setting(value: object) -> str:
 
 
 def _call(class_path: str, params: Mapping[str, object]) -> str:
-    settings = ", ".join(f"{name} = {_setting(value)}" for name, value in params.items())
-    return class_path.rpartition(".")[2] + f" with {settings}" * bool(settings)
+    """The number of cores is left out. It changes no result, and -1 does not say how many a fit got."""
+    settings = ", ".join(f"{name} = {_setting(value)}" for name, value in params.items() if name not in THREAD_PARAMS)
+    name = class_path.rpartition(".")[2]
+    return f"{name} with {settings}" if settings else name
 
 
 def _preprocessing(entry: ClassifierEntry) -> str:
@@ -116,7 +117,7 @@ def _preprocessing(entry: ClassifierEntry) -> str:
     return f"was fitted on each training set alone: {', then '.join(steps)}" if steps else "was not applied"
 
 
-def _classifiers(study: Study) -> Iterator[str]:
+def _classifiers(results: Results, study: Study) -> Iterator[str]:
     labels = study.labels("classifiers")
     described = [
         f"{labels[name]} ({_call(it.class_path, it.params) if it.class_path else 'predictions made elsewhere'})"
@@ -128,10 +129,16 @@ def _classifiers(study: Study) -> Iterator[str]:
         yield f"Preprocessing {how}." if len(who) == len(labels) else f"For {listing(who, EVERY)}, preprocessing {how}."
     for label, entry in trained.items():
         if entry.tune:
-            yield _tuning(label, entry, study)
-    if trained:
-        tuned = any(it.tune for it in trained.values())
-        yield f"Other parameters kept their defaults{', and none was tuned' * (not tuned)}."
+            yield _tuning(label, entry, results, study)
+        if stopping := entry.early_stopping:
+            yield (
+                f"For {label}, {stopping.fraction * 100:g}% of each training set was held out, and boosting stopped "
+                f"when the loss on it had not fallen for {counted(stopping.rounds, 'round')}."
+            )
+    if any(it.tune or it.early_stopping for it in trained.values()):
+        yield "Other parameters kept their defaults."
+    elif trained:
+        yield "Other parameters kept their defaults, and none was tuned."
 
 
 def _unlabelled(study: Study) -> Iterator[str]:
@@ -141,16 +148,21 @@ def _unlabelled(study: Study) -> Iterator[str]:
         yield f"Training was semi-supervised for {listing(learners, EVERY)}, with the unlabelled rows too{others}."
 
 
-def _tuning(label: str, entry: ClassifierEntry, study: Study) -> str:
-    from clfbench.training.tuning import candidates  # brings scikit-learn, which a table of scores does not need
-
+def _tuning(label: str, entry: ClassifierEntry, results: Results, study: Study) -> str:
     space = listing([f"{name} in {_setting(values)}" for name, values in entry.tune.items()], EVERY)
-    tried = len(candidates(entry, study.seed))
-    is_grid = tried == prod(len(values) if isinstance(values, list) else inf for values in entry.tune.values())
-    search = "a grid search" if is_grid else f"a random search of {counted(tried, 'candidate')}"
+    search = f"a random search of {counted(entry.candidate_count, 'candidate')}"
+    drawn = " Its candidates were drawn anew for each split, as a Latin hypercube."
+    if entry.candidate_count == entry.grid_size:
+        search, drawn = "a grid search", ""
+    stratified, forward = f"{entry.search.folds}-fold stratified cross-validation", "forward validation"
+    are_ordered = {it.design.traits.is_ordered for *_, it in results.each_evaluation()}
+    if are_ordered == {True}:
+        inner = f"{forward} on {entry.search.folds} blocks in time"
+    else:
+        inner = f"{stratified} ({forward} where the splits followed time)" if True in are_ordered else stratified
     return (
         f"{label} was tuned for {measures_of(study)[entry.search.metric].label} by {search} over {space}, "
-        f"with {entry.search.folds}-fold stratified cross-validation inside each training set."
+        f"with {inner} inside each training set.{drawn}"
     )
 
 

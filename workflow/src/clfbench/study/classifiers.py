@@ -27,6 +27,10 @@ class Distribution(Entry):
     scale: Literal["linear", "log", "integer"] = Field("linear", description="How values are drawn between the two.")
 
     @property
+    def ends(self) -> list[float]:
+        return [int(end) if self.scale == "integer" else end for end in (self.low, self.high)]
+
+    @property
     def size(self) -> float:
         return self.high - self.low + 1 if self.scale == "integer" else inf
 
@@ -135,6 +139,11 @@ class ClassifierEntry(Entry):
     def grid_size(self) -> float:
         """How many combinations `tune` allows. A range of real numbers makes them infinite."""
         return prod(len(values) if isinstance(values, list) else values.size for values in self.tune.values())
+
+    @property
+    def tune_ends(self) -> dict[str, list[Any]]:
+        """`tune` with the two ends of each range in its place."""
+        return {key: values if isinstance(values, list) else values.ends for key, values in self.tune.items()}
 
     @property
     def candidate_count(self) -> int:

@@ -1,75 +1,167 @@
-"""`preprocess: auto`: impute and scale numbers, and one-hot encode text, all learnt from training rows."""
+"""The steps that clfbench adds to a pipeline: those of `preprocess: auto`, and two that adapt input to an estimator.
+
+They are all scikit-learn's own, and hold no function of clfbench's, so that a saved model loads without it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import methodcaller
+from typing import Any
 
 import numpy as np
-from sklearn.preprocessing import StandardScaler
+from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
 
 from clfbench.arrays import Array
+from clfbench.data.dataset import Dataset
+from clfbench.errors import UserError
+from clfbench.training.components import components, input_tags, is_sampler, is_scikit_learns, leaves
 
 MOST_LEVELS = 200  # of one text column; an encoding of thousands would dwarf the data
+# One-hot output is sparse where it is both this many times as wide as the data, and this large.
+WIDE = 10
+LARGE_CELLS = 1_000_000
 
 
-class AutoPreprocessor:
-    """Works in place on rows of `Dataset.features`. The output has the numbers first, then the indicators.
+@dataclass(frozen=True)
+class Needs:
+    """What the steps and estimator after `auto` ask of it."""
 
-    It equals a ColumnTransformer of SimpleImputer (median), StandardScaler and OneHotEncoder (unknown levels ignored,
-    missing as a level), whose input checks would cost more than most fits.
-    """
-
-    def __init__(self, level_counts: Array, has_gaps: bool) -> None:
-        """`level_counts` has an entry for each column: 0 for numbers."""
-        self.has_gaps = has_gaps
-        self.text = np.flatnonzero(level_counts)
-        self.level_counts = level_counts[self.text]
-
-    def fit_transform(self, features: Array) -> Array:
-        numbers = self._numbers(features)
-        self.medians: Array | None = None
-        self.mean = self.scale = np.empty(0)
-        if numbers.size:
-            self.medians = _medians(numbers) if self.has_gaps else None
-            self._impute(numbers)
-            scaler = StandardScaler().fit(numbers)
-            self.mean, self.scale = scaler.mean_, scaler.scale_
-        counts = np.bincount(self._slots(features).ravel(), minlength=(self.level_counts + 1).sum())
-        for column in np.split(counts, np.cumsum(self.level_counts + 1)[:-1]):
-            column[np.argsort(-column, kind="stable")[MOST_LEVELS:]] = 0
-        self.indicators = int(np.count_nonzero(counts))
-        self.indicator_of_slot = np.where(counts > 0, np.cumsum(counts > 0) - 1, -1)
-        return self._encode(numbers, features)
-
-    def transform(self, features: Array) -> Array:
-        numbers = self._numbers(features)
-        self._impute(numbers)
-        return self._encode(numbers, features)
-
-    def _numbers(self, features: Array) -> Array:
-        return np.delete(features, self.text, axis=1) if len(self.text) else features
-
-    def _impute(self, numbers: Array) -> None:
-        if self.medians is not None:
-            np.copyto(numbers, self.medians, where=np.isnan(numbers))
-
-    def _slots(self, features: Array) -> Array:
-        """Each text cell's place among all columns' levels. Missing is each column's last level."""
-        codes = features[:, self.text]
-        starts = np.cumsum(self.level_counts + 1) - self.level_counts - 1
-        return np.asarray(np.where(np.isnan(codes), self.level_counts, codes).astype(np.intp) + starts)
-
-    def _encode(self, numbers: Array, features: Array) -> Array:
-        numbers -= self.mean
-        numbers /= self.scale
-        if not len(self.text):
-            return numbers
-        encoded = np.zeros((len(features), numbers.shape[1] + self.indicators))
-        encoded[:, : numbers.shape[1]] = numbers
-        indicator = self.indicator_of_slot[self._slots(features)]
-        rows, columns = np.nonzero(indicator >= 0)
-        encoded[rows, numbers.shape[1] + indicator[rows, columns]] = 1
-        return encoded
+    names: bool  # a param names a column
+    no_negatives: bool
 
 
-def _medians(numbers: Array) -> Array:
-    """0 for a column with no value."""
-    present = len(numbers) - np.isnan(numbers).sum(axis=0)
-    middle = np.take_along_axis(np.sort(numbers, axis=0), np.stack([(present - 1) // 2, present // 2]), axis=0)
-    return np.asarray(np.nan_to_num(middle.mean(axis=0)))
+@dataclass(frozen=True)
+class Auto:
+    """Makes only the steps that a data set needs: for numbers without gaps, one StandardScaler."""
+
+    dataset: Dataset
+    for_new_data: bool  # which may have gaps where this data set has none
+
+    def needs(self, parts: Sequence[Any]) -> Needs:
+        first = next(part for part in parts if not is_sampler(part))
+        return Needs(self._names_a_column(parts), _takes_no_negatives(first))
+
+    def steps(self, rows: Array, needs: Needs, by_name: bool) -> list[tuple[str, Any]]:
+        """Unless `by_name`, they take rows of `Dataset.features`, which is quicker than a DataFrame."""
+        for_numbers = self._for_numbers(needs)
+        if self.dataset.is_sparse:
+            return for_numbers
+        dataset, empty = self.dataset, self._empty_columns(rows)
+        if not dataset.levels and not empty:
+            return for_numbers
+
+        def chosen(names: Sequence[str]) -> list[Any]:
+            return [name if by_name else self._positions[name] for name in names]
+
+        numbers = [name for name in dataset.columns if name not in dataset.levels and name not in empty]
+        is_sparse = self._is_wide and not needs.names
+        # The most frequent levels get a column each, and the others share one.
+        most = MOST_LEVELS + 1 if max(self._level_counts, default=0) > MOST_LEVELS else None
+        one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=most, sparse_output=is_sparse)
+        transformers: list[tuple[str, Any, Any]] = [
+            ("numbers", Pipeline(for_numbers) if for_numbers else "passthrough", chosen(numbers)),
+            ("categories", one_hot, chosen(self._categories)),
+        ]
+        texts = [name for name in dataset.free_text if name not in empty]
+        transformers += [(f"text{number}", _tf_idf(), chosen([name])) for number, name in enumerate(texts, 1)]
+        return [("auto", ColumnTransformer(transformers, sparse_threshold=1, verbose_feature_names_out=bool(texts)))]
+
+    def applied(self, needs: Needs) -> list[str]:
+        """How it departs from the usual steps, for the methods text."""
+        departures = {
+            "unscaled": needs.no_negatives,
+            "sparse": self.dataset.is_sparse,
+            "tf-idf": self.dataset.free_text,
+        }
+        return [word for word, applies in departures.items() if applies]
+
+    def _for_numbers(self, needs: Needs) -> list[tuple[str, Any]]:
+        steps: list[tuple[str, Any]] = []
+        if self._numbers_have_gaps or (self.for_new_data and not self.dataset.is_sparse):
+            steps.append(("impute", SimpleImputer(strategy="median")))
+        if not needs.no_negatives:
+            # Centring would fill in the zeros of a sparse matrix.
+            steps.append(("scale", MaxAbsScaler() if self.dataset.is_sparse else StandardScaler()))
+        return steps
+
+    def _empty_columns(self, rows: Array) -> set[str]:
+        """Numbers and sentences without a value in these rows, from which nothing can be learnt."""
+        columns = self.dataset.columns
+        gappy = [index for index in self._gappy_columns if columns[index] not in self._categories]
+        return {columns[index] for index in gappy if np.isnan(self.dataset.features[rows, index]).all()}
+
+    def _names_a_column(self, parts: Sequence[Any]) -> bool:
+        prefixes = tuple(f"{name}_" for name in self._categories)  # of one-hot columns
+        for component, params in components(list(parts)):
+            # scikit-learn names columns only in lists and mappings. Its plain words, such as `entropy`, are options.
+            values = [it for it in params.values() if not (isinstance(it, str) and is_scikit_learns(component))]
+            for value in leaves(values):
+                if isinstance(value, make_column_selector):
+                    return True
+                if isinstance(value, str) and (value in self._positions or value.startswith(prefixes)):
+                    return True
+        return False
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.dataset.columns)}
+
+    @cached_property
+    def _categories(self) -> list[str]:
+        dataset = self.dataset
+        return [name for name in dataset.columns if name in dataset.levels and name not in dataset.free_text]
+
+    @cached_property
+    def _level_counts(self) -> list[int]:
+        return [len(self.dataset.levels[name]) for name in self._categories]
+
+    @cached_property
+    def _is_wide(self) -> bool:
+        rows, columns = self.dataset.features.shape
+        width = columns + sum(min(levels, MOST_LEVELS) for levels in self._level_counts)
+        return bool(width > WIDE * columns and rows * width > LARGE_CELLS)
+
+    @cached_property
+    def _gappy_columns(self) -> list[int]:
+        return [int(index) for index in np.flatnonzero(np.isnan(self.dataset.features.min(axis=0)))]
+
+    @cached_property
+    def _numbers_have_gaps(self) -> bool:
+        if self.dataset.is_sparse:
+            return bool(np.isnan(self.dataset.features.data).any())
+        return any(self.dataset.columns[index] not in self.dataset.levels for index in self._gappy_columns)
+
+
+def _takes_no_negatives(estimator: Any) -> bool:
+    """A wrapper such as GridSearchCV does not pass on what its estimator declares."""
+    wrapped = getattr(estimator, "estimator", None)
+    return bool(input_tags(estimator).positive_only) or (wrapped is not None and _takes_no_negatives(wrapped))
+
+
+def _tf_idf() -> Pipeline:
+    from sklearn.feature_extraction.text import TfidfVectorizer  # few studies need it
+
+    gaps_as_empty = SimpleImputer(strategy="constant", fill_value="", keep_empty_features=True)
+    return make_pipeline(
+        gaps_as_empty, FunctionTransformer(np.ravel, feature_names_out="one-to-one"), TfidfVectorizer()
+    )
+
+
+def to_dense(shape: tuple[int, int], needed_by: Any, most_megabytes: int) -> FunctionTransformer:
+    megabytes = shape[0] * shape[1] * 8 / 1e6
+    if megabytes > most_megabytes:
+        raise UserError(
+            f"{type(needed_by).__name__} does not declare that it takes sparse input, and {shape[0]:,} rows of "
+            f"{shape[1]:,} columns would fill {megabytes:,.0f} MB as a dense array, more than `mem_mb` "
+            f"({most_megabytes:,}). Put a step such as sklearn.decomposition.TruncatedSVD before it under "
+            "`preprocess`, or raise `mem_mb`."
+        )
+    return FunctionTransformer(methodcaller("toarray"), accept_sparse=True, feature_names_out="one-to-one")
+
+
+def renaming(names: Mapping[str, str]) -> FunctionTransformer:
+    return FunctionTransformer(methodcaller("rename", columns=dict(names)))

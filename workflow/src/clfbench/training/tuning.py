@@ -1,21 +1,24 @@
 """Search a classifier's `tune` values inside one training set."""
 
 import warnings
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
-from sklearn.model_selection import ParameterGrid, ParameterSampler
+from scipy.stats import qmc
+from sklearn.model_selection import ParameterGrid
 
 from clfbench.arrays import Array, mean_of_defined
+from clfbench.errors import UserError
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Stack
 from clfbench.study.classifiers import ClassifierEntry, Distribution
-from clfbench.training.model import Learner
-
-RANDOM_CANDIDATES = 20
+from clfbench.training.build import build
+from clfbench.training.estimators import is_invalid_param
+from clfbench.training.learner import Learner, Training
 
 
 @dataclass(frozen=True)
@@ -24,65 +27,95 @@ class Objective:
     problem: Problem
 
 
-def candidates(entry: ClassifierEntry, seed: int) -> list[dict[str, Any]]:
-    has_range = any(isinstance(values, Distribution) for values in entry.tune.values())
-    if not has_range and (entry.search.iterations or np.inf) >= len(grid := ParameterGrid(entry.tune)):
-        return list(grid)
-    space = {
-        key: _sampler(values) if isinstance(values, Distribution) else values for key, values in entry.tune.items()
-    }
-    drawn = ParameterSampler(space, entry.search.iterations or RANDOM_CANDIDATES, random_state=seed)
-    return [{key: _plain(value) for key, value in candidate.items()} for candidate in drawn]
+def candidates(entry: ClassifierEntry, random: np.random.Generator) -> list[dict[str, Any]]:
+    """The whole grid, or else a Latin hypercube: of n candidates, one falls in each n-th of every param's range."""
+    count = entry.candidate_count
+    if count == entry.grid_size:
+        return list(ParameterGrid({key: _every(values) for key, values in entry.tune.items()}))
+    drawn: dict[str, dict[str, Any]] = {}
+    while len(drawn) < count:  # among few values, a draw can repeat an earlier one
+        for point in qmc.LatinHypercube(len(entry.tune), rng=random).random(count).tolist():
+            places = {key: _place(entry.tune[key], share) for key, share in zip(sorted(entry.tune), point, strict=True)}
+            drawn[repr(places)] = {key: _value(entry.tune[key], place) for key, place in places.items()}
+    return list(drawn.values())[:count]
 
 
-def _sampler(span: Distribution) -> Any:
-    if span.scale == "integer":
-        return stats.randint(int(span.low), int(span.high) + 1)
-    return (
-        stats.loguniform(span.low, span.high) if span.scale == "log" else stats.uniform(span.low, span.high - span.low)
-    )
+def _every(values: list[Any] | Distribution) -> list[Any]:
+    return values if isinstance(values, list) else list(range(int(values.low), int(values.high) + 1))
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
+def _place(values: list[Any] | Distribution, share: float) -> float:
+    """An index, or for a range of real numbers the share itself."""
+    size = len(values) if isinstance(values, list) else values.size
+    return share if size == np.inf else min(int(share * size), size - 1)
 
 
-def best_candidate(
-    learner: Learner, options: list[dict[str, Any]], objective: Objective, train: Array, unlabelled: Array, seed: int
-) -> dict[str, Any]:
+def _value(values: list[Any] | Distribution, place: float) -> Any:
+    if isinstance(values, list):
+        return values[int(place)]
+    if values.scale == "integer":
+        return int(values.low + place)
+    if values.scale == "log":
+        return values.low * (values.high / values.low) ** place
+    return values.low + (values.high - values.low) * place
+
+
+def best_candidate(learner: Learner, measure: Measure, train: Array, unlabelled: Array, seed: int) -> dict[str, Any]:
     """The best mean over inner folds; of equals, the first. As in GridSearchCV, a candidate that raises just loses."""
-    folds = [(train[fit], train[test]) for fit, test in learner.inner_folds(train, learner.entry.search.folds, seed)]
-    values, errors = np.full(len(options), np.nan), []
-    for index, candidate in enumerate(options):
-        try:
-            values[index] = _score(learner, candidate, objective, folds, unlabelled, seed)
-        except (ValueError, ArithmeticError) as error:
-            errors.append(error)
-            warnings.warn(f"the candidate {candidate} failed: {error}", stacklevel=1)
+    entry, labels = learner.entry, learner.dataset.labels
+    # The labels give each data set its own draws, as the seed does each split.
+    options = candidates(entry, np.random.default_rng([seed, zlib.crc32(labels[train].astype(np.int64).tobytes())]))
+    folds = [(train[fit], train[test]) for fit, test in learner.ties(train).folds(entry.search.folds, seed)]
+    # Candidates with the same steps come together, so that those steps are fitted once.
+    order = sorted(range(len(options)), key=lambda index: [part.tuned for part in build(entry, options[index])[:-1]])
+    answers: dict[int, list[Array]] = {index: [] for index in order}
+    errors = []
+    for fit, test in folds:
+        training = Training(learner, fit, learner.unrelated(unlabelled, fit, test), seed, test)
+        for index in list(answers):
+            try:
+                answers[index].append(_answer(training, options[index], measure, len(test)))
+            except Exception as error:
+                if isinstance(error, UserError | MemoryError | OSError) or is_invalid_param(error):
+                    raise
+                warnings.warn(f"the candidate {options[index]} failed: {error}", stacklevel=1)
+                errors.append(error)
+                del answers[index]
+    if not answers:
+        raise errors[0]
+    finished = sorted(answers)
+    values = _values([answers[index] for index in finished], [labels[test] for _, test in folds], measure, learner)
     if np.isnan(values).all():
-        raise errors[0] if errors else ValueError(f"{objective.measure.name} is undefined in every inner fold")
-    return options[int(np.nanargmax(np.round(objective.measure.sign * values, 10)))]
+        warnings.warn(f"{measure.label} is undefined for every candidate, so the first was taken", stacklevel=1)
+        return options[finished[0]]
+    return options[finished[int(np.nanargmax(np.round(measure.sign * values, 10)))]]
 
 
-def _score(
-    learner: Learner,
-    candidate: dict[str, Any],
-    objective: Objective,
-    folds: list[tuple[Array, Array]],
-    unlabelled: Array,
-    seed: int,
-) -> float:
-    measure, dataset = objective.measure, learner.dataset
-    answers = [learner.fit(fit, unlabelled, seed, candidate).predict(dataset, test) for fit, test in folds]
-    if measure.needs != "labels" and any(answer.kind not in (measure.needs, "probabilities") for answer in answers):
-        raise ValueError(f"`search.metric` is {measure.name}, but this classifier gives no {measure.needs}")
-    stack = Stack(
-        split=np.repeat(np.arange(len(folds)), [len(test) for _, test in folds]),
-        truth=dataset.labels[np.concatenate([test for _, test in folds])],
-        predicted=np.concatenate([answer.predicted for answer in answers]),
-        scores=None if measure.needs == "labels" else np.concatenate([answer.scores for answer in answers]),
-        splits=len(folds),
-        problem=objective.problem,
-    )
+def _answer(training: Training, candidate: dict[str, Any], measure: Measure, rows: int) -> Array:
+    """The labels or the scores of the test rows, whichever the measure needs."""
+    model, features = training.fit_and_transform(candidate)
+    if measure.needs == "labels":
+        return model.labels(features, rows)
+    scores, kind = model.scores(features, rows)
+    if scores is None or kind not in (measure.needs, "probabilities"):
+        raise ValueError(
+            f"tuning for {measure.label} needs {measure.needs}, and this classifier gives none. "
+            "Name another measure in its `search`, as in `search: {metric: accuracy}`."
+        )
+    return scores
+
+
+def _values(answers: Sequence[list[Array]], truths: list[Array], measure: Measure, learner: Learner) -> Array:
+    """One for each candidate."""
     assert measure.compute is not None
-    return float(mean_of_defined(measure.compute(stack.confusion if measure.needs == "labels" else stack)))
+    split, truth = np.repeat(np.arange(len(truths)), list(map(len, truths))), np.concatenate(truths)
+    joined = [np.concatenate(parts) for parts in answers]
+    if measure.needs != "labels":
+        stacks = (Stack(split, truth, scores.argmax(axis=1), scores, len(truths), learner.problem) for scores in joined)
+        return np.array([mean_of_defined(measure.compute(stack)) for stack in stacks])
+    confusions = [Stack(split, truth, predicted, None, len(truths), learner.problem).confusion for predicted in joined]
+    by_fold = np.array([measure.compute(confusion) for confusion in confusions])
+    if measure.pooled or np.isnan(by_fold).any():
+        # A mean over the defined folds would reward a candidate that hardly ever predicts a class.
+        return np.array([measure.compute(confusion.pooled()) for confusion in confusions])
+    return np.asarray(by_fold.mean(axis=1))

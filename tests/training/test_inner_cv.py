@@ -1,0 +1,193 @@
+"""Cross-validation inside an estimator keeps groups, copies and time order, or the fit is refused."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import check_cv
+
+from clfbench.errors import UserError
+from training.trials import LOGISTIC, NEAREST, SMOTE, Trial, spec
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+FORWARD = {"method": "time_series", "folds": 2}
+OVER = spec("imblearn.over_sampling.RandomOverSampler")
+SCALE = spec("sklearn.preprocessing.StandardScaler")
+ROWS = 180
+
+
+def visits(classes="aab"):
+    """Each patient has three visits, far apart in the file. The feature `who` gives the patient away."""
+    random = np.random.default_rng(0)
+    patient = np.arange(ROWS) % 60
+    outcome = random.permutation(list(classes) * (60 // len(classes)))[patient]
+    day = random.permutation(ROWS) + 0.5
+    return pd.DataFrame({"who": patient + 0.5, "when": day, "patient": patient, "day": day, "outcome": outcome})
+
+
+class Spy(ClassifierMixin, BaseEstimator):
+    """Cross-validates as scikit-learn's estimators do, and keeps the features on both sides of each fold."""
+
+    folds = []  # noqa: RUF012
+
+    def __init__(self, cv=3):
+        self.cv = cv
+
+    def fit(self, features, labels):
+        self.classes_, rows = np.unique(labels), np.asarray(features)
+        Spy.folds += [
+            (rows[fit], rows[test]) for fit, test in check_cv(self.cv, labels, classifier=True).split(rows, labels)
+        ]
+        return self
+
+    def predict(self, features):
+        return np.full(len(features), self.classes_[0])
+
+    def predict_proba(self, features):
+        return np.full((len(features), len(self.classes_)), 1 / len(self.classes_))
+
+
+class Copier:
+    def fit_resample(self, features, labels):
+        rows = np.r_[np.arange(len(labels)), np.flatnonzero(labels == 1)]
+        return features[rows], labels[rows]
+
+
+SPY = spec(f"{__name__}.Spy")
+
+
+def pipeline(*steps, library="sklearn"):
+    return spec(f"{library}.pipeline.Pipeline", steps=[[f"step{index}", step] for index, step in enumerate(steps)])
+
+
+def ensemble(kind, member, **params):
+    return spec(f"sklearn.ensemble.{kind}Classifier", estimators=[["member", member]], **params)
+
+
+def search(estimator):
+    return spec("sklearn.model_selection.GridSearchCV", estimator=estimator, param_grid={}, cv=2)
+
+
+PLACES = {
+    "alone": SPY,
+    "tuned": SPY | {"tune": {"cv": [2, 3]}, "search": {"folds": 2}},
+    "after a sampler": SPY | {"preprocess": ["auto", OVER]},
+    "after the user's sampler": SPY | {"preprocess": ["auto", spec(f"{__name__}.Copier"), SCALE]},
+    "after a sampler in a pipeline": pipeline(SCALE, OVER, SPY, library="imblearn"),
+    "in a vote": ensemble("Voting", pipeline(SCALE, SPY)),
+    "in a stack": ensemble("Stacking", SPY, cv=2),
+    "in a pipeline in a stack": ensemble("Stacking", pipeline(SCALE, SPY), cv=2),
+    "in a pipeline in a stack, on threads": ensemble("Stacking", pipeline(SCALE, SPY), cv=2) | {"fit_threads": 2},
+    "in two pipelines in a search": search(pipeline(SCALE, ensemble("Voting", pipeline(SCALE, SPY)))),
+    "in a stack in a search": search(ensemble("Stacking", SPY, cv=2)),
+}
+
+
+def spied(trial, entry):
+    Spy.folds.clear()
+    trial.train(entry, numbers=[len(trial.splits) - 1])
+    assert Spy.folds
+    return Spy.folds
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_groups_stay_whole(tmp_path, place):
+    trial = Trial(tmp_path, visits(), group="patient", drop=["day"], keep=["who", "when"])
+    for fit, test in spied(trial, PLACES[place]):
+        assert {*fit[:, 0]}.isdisjoint(test[:, 0])
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_the_copies_of_a_resample_stay_together(tmp_path, place):
+    trial = Trial(tmp_path, visits(), {"method": "bootstrap", "replicates": 2}, drop=["day", "patient"], keep=["when"])
+    for fit, test in spied(trial, PLACES[place]):
+        assert {*fit[:, 1]}.isdisjoint(test[:, 1])
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_time_keeps_its_order(tmp_path, place):
+    trial = Trial(tmp_path, visits(), FORWARD, time="day", drop=["patient"], keep=["who", "when"])
+    for fit, test in spied(trial, PLACES[place]):
+        assert fit[:, 1].max() < test[:, 1].min()
+
+
+def test_a_samplers_copies_stay_together_even_where_the_data_has_none(tmp_path):
+    trial = Trial(tmp_path, visits(), drop=["day", "patient"], keep=["when"])
+    for fit, test in spied(trial, PLACES["after a sampler"]):
+        assert {*fit[:, 1]}.isdisjoint(test[:, 1])
+    assert len(spied(trial, SPY | {"preprocess": ["auto", spec(SMOTE)]})) == 3
+
+
+@pytest.fixture
+def grouped(tmp_path):
+    return Trial(tmp_path, visits(), group="patient", drop=["day", "when"], keep=["who"])
+
+
+def test_the_users_own_splitter_divides_whole_groups(grouped):
+    splitter = spec("sklearn.model_selection.ShuffleSplit", n_splits=4, test_size=0.25)
+    folds = spied(grouped, spec(SPY["class"], cv=splitter))
+    assert [(len({*fit[:, 0]}), len({*test[:, 0]})) for fit, test in folds] == [(36, 12)] * 4
+
+
+def test_rows_are_followed_into_a_pipeline_inside_another_cross_validation(grouped):
+    inner = spec("sklearn.model_selection.GridSearchCV", estimator=NEAREST, param_grid={}, cv=3)
+    for outer in (search(pipeline(SCALE, inner)), ensemble("Stacking", pipeline(SCALE, inner), cv=2)):
+        fitted = grouped.model(outer).estimator
+        innermost = (fitted.best_estimator_ if hasattr(fitted, "best_estimator_") else fitted.estimators_[0])[-1]
+        assert innermost.best_score_ < 0.8  # 1 if a patient's other visits are found
+        assert (fitted.cv, innermost.cv) == (2, 3)
+
+
+def test_target_encoding_does_not_learn_a_patients_label_from_other_visits(tmp_path):
+    frame = visits("ab").assign(who=lambda it: "patient " + it.patient.astype(str))
+    trial = Trial(tmp_path, frame, group="patient", drop=["day", "when"], keep=["who"])
+    encode = spec(
+        "sklearn.compose.ColumnTransformer",
+        transformers=[["who", spec("sklearn.preprocessing.TargetEncoder"), ["who"]]],
+    )
+    assert abs(trial.model(spec(LOGISTIC) | {"preprocess": [encode]}).estimator.coef_[0, 0]) < 1  # about 5 with a leak
+    searched = trial.model(search(pipeline(encode, spec(LOGISTIC))) | {"preprocess": "none"}).estimator
+    assert abs(searched.best_estimator_[-1].coef_[0, 0]) < 1
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        spec("sklearn.linear_model.LogisticRegressionCV", Cs=2),
+        spec("sklearn.linear_model.RidgeClassifierCV"),
+        spec("sklearn.calibration.CalibratedClassifierCV", estimator=spec(LOGISTIC), ensemble=False, cv=2),
+        spec("sklearn.model_selection.TunedThresholdClassifierCV", estimator=spec(LOGISTIC), cv=0.3, thresholds=5),
+        spec("sklearn.feature_selection.RFECV", estimator=spec(LOGISTIC), cv=2),
+        spec("sklearn.multiclass.OneVsRestClassifier", estimator=SPY),
+        spec("sklearn.semi_supervised.SelfTrainingClassifier", estimator=SPY),
+    ],
+    ids=lambda entry: entry["class"].rpartition(".")[2],
+)
+@pytest.mark.parametrize("validation", [FORWARD, {"method": "bootstrap", "replicates": 2}], ids=["time", "copies"])
+def test_scikit_learns_cross_validating_estimators_take_the_folds(tmp_path, entry, validation):
+    trial = Trial(tmp_path, visits(), validation, drop=["day", "patient"], keep=["when"])
+    assert trial.train(entry, numbers=[1]).test.row.tolist() == trial.splits.splits[1].test.tolist()
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        (SPY | {"preprocess": ["auto", spec(SMOTE)]}, "a sampler before it makes up rows"),
+        (ensemble("Voting", pipeline(SCALE, OVER, SPY, library="imblearn")), "changes the rows beyond recognition"),
+        (search(pipeline(SCALE, ensemble("Stacking", SPY))), "changes the rows beyond recognition"),
+        (spec("sklearn.svm.SVC", probability=True), "put it inside sklearn.calibration.CalibratedClassifierCV"),
+        (spec("sklearn.neural_network.MLPClassifier", early_stopping=True), "Switch its early stopping off"),
+    ],
+)
+def test_where_groups_cannot_be_kept_whole_the_fit_is_refused(grouped, entry, message):
+    with pytest.raises(UserError, match=message):
+        grouped.train(entry)
+
+
+def test_a_splitter_that_looks_back_in_time_is_refused(tmp_path):
+    trial = Trial(tmp_path, visits(), FORWARD, time="day", drop=["patient"], keep=["who", "when"])
+    with pytest.raises(UserError, match="KFold would train on later rows"):
+        trial.train(spec(SPY["class"], cv=spec("sklearn.model_selection.KFold")))
+    for fit, test in spied(trial, spec(SPY["class"], cv=spec("sklearn.model_selection.TimeSeriesSplit", gap=5))):
+        assert fit[:, 1].max() < test[:, 1].min()

@@ -1,0 +1,130 @@
+"""Where XGBoost, LightGBM, CatBoost and histogram boosting depart from scikit-learn's conventions."""
+
+import inspect
+import io
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from contextlib import redirect_stdout
+from typing import Any
+
+import numpy as np
+
+from clfbench.errors import UserError
+from clfbench.study.classifiers import THREAD_PARAMS
+from clfbench.training.components import own_params, package_of
+
+LIBRARIES = ("xgboost", "lightgbm", "catboost")
+SEED_PARAMS = ("random_state", "random_seed", "seed")
+# Characters that XGBoost or LightGBM refuse in a column's name.
+REFUSED_IN_NAMES = re.compile(r'[\[\]<{}":,]')
+ROUNDS = re.compile(r"n_estimators|(max|n)_iter|(num_)?iterations?|nrounds|num_(trees?|rounds?|boost_round)")
+# A trial on made-up rows can say nothing of params about the real data, the machine, files or held-out rows.
+NOT_FOR_A_TRIAL = re.compile(
+    r"constraint|monotone|categorical|cat_(feature|column)|_features$|feature_(types|weights|contri|penal)|class"
+    r"|device|gpu|task_type|file|_dir$|snapshot|early_stop|no_change|^od_|use_best|best_model|verbos|silent|logging"
+)
+FOR_A_TRIAL: dict[str, dict[str, Any]] = {
+    "lightgbm": {"verbose": 0},  # it remembers the last level, which may hide its warnings
+    "catboost": {"allow_writing_files": False},
+}
+
+
+def library_of(estimator: Any) -> str | None:
+    """The boosting library that this estimator, or a class that it derives from, belongs to."""
+    packages = {package_of(kind) for kind in type(estimator).__mro__}
+    return min(packages.intersection(LIBRARIES), default=None)
+
+
+def is_histogram_boosting(estimator: Any) -> bool:
+    ensemble = sys.modules.get("sklearn.ensemble")  # slow to import, and nobody can hold one without having done so
+    return ensemble is not None and isinstance(estimator, ensemble.HistGradientBoostingClassifier)
+
+
+def settings(booster: Any, params: Mapping[str, Any], seed: int, cores: int) -> dict[str, Any]:
+    """The params that give it a seed and its share of cores. Left alone, all three libraries take every core."""
+    library = library_of(booster)
+    changes: dict[str, Any] = {}
+    if all(params.get(name) is None for name in SEED_PARAMS):
+        changes["random_state"] = seed
+    threads = {name: params[name] for name in THREAD_PARAMS & params.keys()} or {"thread_count": None}
+    asked = [count for count in threads.values() if isinstance(count, int) and count > 0]
+    changes |= dict.fromkeys(threads, max(asked, default=cores))
+    if library == "catboost" and "train_dir" not in params:
+        changes["allow_writing_files"] = params.get("allow_writing_files", False)  # all fits would share one folder
+    if library == "lightgbm":
+        changes |= _making_way_for_aliases(params)
+    return changes
+
+
+def _making_way_for_aliases(params: Mapping[str, Any]) -> dict[str, None]:
+    """LightGBM ignores `eta` beside the default `learning_rate`. None stands for the same default, and gives way."""
+    defaults = sys.modules["lightgbm"].LGBMClassifier().get_params()
+    if params.keys() <= defaults.keys():
+        return {}
+    untouched = [name for name, value in defaults.items() if value is not None and params.get(name) == value]
+    return {name: None for name in untouched if name not in ("n_estimators", "importance_type")}
+
+
+def stop_early(booster: Any, rounds: int, features: Any, labels: Any) -> dict[str, Any]:
+    """Set it to stop on these held-out rows, and return the further arguments that its `fit` then needs."""
+    match library_of(booster):
+        case "xgboost":
+            booster.set_params(early_stopping_rounds=rounds)
+            return {"eval_set": [(features, labels)], "verbose": False}
+        case "lightgbm":
+            callbacks = [sys.modules["lightgbm"].early_stopping(rounds, verbose=False)]
+            if "eval_X" in inspect.signature(booster.fit).parameters:  # from 4.7, which deprecates `eval_set`
+                return {"eval_X": features, "eval_y": labels, "callbacks": callbacks}
+            return {"eval_set": [(features, labels)], "callbacks": callbacks}
+        case "catboost":
+            return {"eval_set": (features, labels), "early_stopping_rounds": rounds}
+    booster.set_params(early_stopping=True, n_iter_no_change=rounds)
+    return {"X_val": features, "y_val": labels}
+
+
+def acceptable_names(columns: Iterable[Any]) -> dict[str, str]:
+    """A new name for each column whose own a booster would refuse."""
+    names = [str(name) for name in columns]
+    taken, renamed = set(names), {}
+    for name in filter(REFUSED_IN_NAMES.search, names):
+        plain = REFUSED_IN_NAMES.sub("_", name)
+        while plain in taken:
+            plain += "_"
+        taken.add(plain)
+        renamed[name] = plain
+    return renamed
+
+
+def unknown_params(booster: Any) -> set[str]:
+    """The params that the library would ignore. A value that it refuses raises UserError.
+
+    Only the compiled code knows the names, aliases and ranges, so it is asked to boost once on made-up rows.
+    """
+    library = library_of(booster)
+    kind = next(kind for kind in type(booster).__mro__ if package_of(kind) == library)
+    params = {
+        name: min(value, 1) if ROUNDS.fullmatch(name) and isinstance(value, int) else value
+        for name, value in own_params(booster).items()
+        if isinstance(value, int | float | str) and not NOT_FOR_A_TRIAL.search(name)
+    }
+    if not any(map(ROUNDS.fullmatch, params)):
+        params["n_estimators"] = 1
+    errors = []
+    for classes in (2, 3):  # some objectives and metrics need one, some the other
+        try:
+            said = _said_in_trial(kind(**params, **FOR_A_TRIAL.get(str(library), {})), classes)
+        except Exception as error:
+            errors.append(str(error).partition("\n")[0])
+            continue
+        complaints = " ".join(re.findall(r"Unknown parameter: \S+|Parameters: \{.*?\} are not used", said))
+        named = inspect.signature(type(booster)).parameters
+        return set(re.findall(r"\w+", complaints)) & (params.keys() - named.keys())
+    raise UserError(f"{type(booster).__name__} refuses its params: {errors[0]}")
+
+
+def _said_in_trial(booster: Any, classes: int) -> str:
+    with warnings.catch_warnings(record=True, action="always") as caught, redirect_stdout(io.StringIO()) as printed:
+        booster.fit(np.random.default_rng(0).random((60, 4)), np.arange(60) % classes)
+    return " ".join([printed.getvalue(), *(str(warning.message) for warning in caught or ())])

@@ -1,0 +1,55 @@
+"""Look inside an estimator, at the estimators that it holds and at what each says of itself."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.utils import InputTags, get_tags
+
+
+def has_params(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def own_params(estimator: Any) -> dict[str, Any]:
+    """Without those of the estimators inside it."""
+    if isinstance(estimator, BaseEstimator):
+        return dict(estimator.get_params(deep=False))
+    params = estimator.get_params() if has_params(estimator) else {}
+    return {name: value for name, value in params.items() if "__" not in name}
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """Everything in nested lists and mappings, their keys included."""
+    if isinstance(value, dict | list | tuple):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def components(value: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Each estimator in this value, at any depth, with its own params. Outer ones come first."""
+    for estimator in filter(has_params, leaves(value)):
+        params = own_params(estimator)
+        yield estimator, params
+        yield from components(list(params.values()))
+
+
+def package_of(value: Any) -> str:
+    """The top-level package that defines this class or function, or this object's class."""
+    return str(getattr(value, "__module__", "")).partition(".")[0]
+
+
+def is_scikit_learns(value: Any) -> bool:
+    """imbalanced-learn counts too, since it follows the same conventions."""
+    return package_of(value) in ("sklearn", "imblearn")
+
+
+def is_sampler(step: Any) -> bool:
+    return hasattr(step, "fit_resample")
+
+
+def input_tags(estimator: Any) -> InputTags:
+    """What input it declares that it takes. One that declares nothing takes dense numbers of either sign."""
+    return get_tags(estimator).input_tags if hasattr(estimator, "__sklearn_tags__") else InputTags()

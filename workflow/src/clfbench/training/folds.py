@@ -1,0 +1,110 @@
+"""Divide training rows so that groups and copies stay on one side, and time keeps its order."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from clfbench.arrays import Array
+from clfbench.data.dataset import Dataset
+from clfbench.errors import UserError
+from clfbench.splitting import assign
+from clfbench.splitting.methods import Rows, split_rows
+from clfbench.study.validation import TimeSeries
+from clfbench.training.rows import take
+
+Fold: TypeAlias = tuple[Array, Array]  # the positions of the rows to fit on, and of those to test on
+
+
+@dataclass(frozen=True)
+class Ties:
+    """What binds some training rows together. Each array has an item for each of them."""
+
+    strata: Array
+    units: Array  # rows of one group, and copies of one row, share a code
+    times: Array | None  # only where the validation is ordered in time
+
+    @classmethod
+    def of(cls, dataset: Dataset, rows: Array, is_ordered: bool) -> Self:
+        units = rows if dataset.units is None else dataset.units[rows]
+        times = rows if dataset.times is None else dataset.times[rows]
+        strata = dataset.labels[rows] % (len(dataset.facts.classes) + 1)  # rows without a label come last
+        return cls(strata, units, times if is_ordered else None)
+
+    def take(self, positions: Array) -> Self:
+        times = None if self.times is None else self.times[positions]
+        return type(self)(self.strata[positions], self.units[positions], times)
+
+    def followed_by(self, other: Self) -> Self:
+        times = None if self.times is None or other.times is None else np.append(self.times, other.times)
+        return type(self)(np.append(self.strata, other.strata), np.append(self.units, other.units), times)
+
+    @cached_property
+    def _pool(self) -> assign.Pool:
+        return assign.Pool(self.strata, self.units)
+
+    @property
+    def bind(self) -> bool:
+        """False where the rows may be divided in any way."""
+        return self.times is not None or len(self._pool.sizes) < len(self.units)
+
+    def folds(self, count: int, seed: int) -> list[Fold]:
+        """Stratified folds or, in time, forward validation."""
+        if self.times is not None:
+            method = TimeSeries(method="time_series", folds=count)
+            splits = split_rows(method, Rows(self.strata, self.units, self.times), seed)
+            return [(np.asarray(split.train), split.test) for split in splits]
+        return [self._testing(test) for test in assign.folds(self._pool, min(count, len(self._pool.sizes)), 1, seed)]
+
+    def partition(self, count: int, seed: int) -> list[Fold]:
+        """Folds that test every row once, as forward validation cannot. In time they are unbroken blocks."""
+        if self.times is None:
+            return self.folds(count, seed)
+        starts = self._unit_starts[self._pool.units]
+        points = np.unique(starts)
+        blocks = np.array_split(points, min(count, len(points)))
+        return [self._testing(np.flatnonzero(np.isin(starts, block))) for block in blocks]
+
+    def hold_out(self, share: float, seed: int) -> Fold:
+        """About this share of each class or, in time, the latest rows. Every class keeps rows to fit on."""
+        if self.times is None:
+            is_kept = assign.sample(self._pool, 1 - share, np.random.default_rng(seed))
+        else:
+            starts = self._unit_starts[self._pool.units]
+            is_kept = starts <= np.quantile(starts, 1 - share, method="lower")
+        is_lost = ~np.isin(self.strata, self.strata[is_kept])
+        is_kept |= np.isin(self.units, self.units[is_lost])
+        if is_kept.all():
+            raise UserError("no training rows can be held out: they are too few, or form too few groups.")
+        return np.flatnonzero(is_kept), np.flatnonzero(~is_kept)
+
+    def by_splitter(self, splitter: Any, features: Any, looks_forward: bool) -> list[Fold]:
+        """The folds of the user's own splitter, which is given one row for each unit, in order of time."""
+        _, first_rows = np.unique(self.units, return_index=True)
+        order = np.argsort(first_rows if self.times is None else self._unit_starts, kind="stable")
+        shown = first_rows[order]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The groups parameter is ignored")
+            splits = list(splitter.split(take(features, shown), self.strata[shown], self.units[shown]))
+        if looks_forward and any(fit.max() > test.min() for fit, test in splits):
+            raise UserError(
+                f"the inner {type(splitter).__name__} would train on later rows than it tests. "
+                "Give `cv` a number of folds, or a TimeSeriesSplit."
+            )
+
+        def rows_of(units: Array) -> Array:
+            return np.flatnonzero(np.isin(self._pool.units, order[units]))
+
+        return [(rows_of(fit), rows_of(test)) for fit, test in splits]
+
+    @cached_property
+    def _unit_starts(self) -> Array:
+        assert self.times is not None
+        starts = np.full(len(self._pool.sizes), self.times.max())
+        np.minimum.at(starts, self._pool.units, self.times)
+        return starts
+
+    def _testing(self, test: Array) -> Fold:
+        return np.delete(np.arange(len(self.units)), test), test

@@ -1,0 +1,183 @@
+"""Give sound folds to the estimators that cross-validate inside `fit`, wherever they sit in a step or estimator."""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from clfbench.arrays import Array
+from clfbench.errors import UserError
+from clfbench.training.components import components, is_sampler, is_scikit_learns
+from clfbench.training.folds import Fold, Ties
+from clfbench.training.rows import UNKNOWN, find
+
+DEFAULT_FOLDS = 5
+AUTO_STOPS_ABOVE = 10_000  # rows, in histogram boosting
+KEEPING = "keep groups, copies and time order"
+
+
+def cross_validators(estimator: Any) -> list[Any]:
+    """The components whose `cv` asks for folds. In a class that owes nothing to scikit-learn, None may mean none."""
+    found = {}
+    for component, params in components(estimator):
+        cv = params.get("cv", False)
+        is_default = cv is None and any(is_scikit_learns(it) and hasattr(it, "fit") for it in type(component).__mro__)
+        is_splitter = hasattr(cv, "split") and not isinstance(cv, str)
+        if is_default or is_splitter or (isinstance(cv, int | float) and not isinstance(cv, bool) and cv not in (0, 1)):
+            found[id(component)] = component
+    return list(found.values())
+
+
+def stops_early(params: dict[str, Any], rows: int) -> bool:
+    """Whether one of scikit-learn's estimators with these params holds out rows to stop on."""
+    stops = params.get("early_stopping", params.get("n_iter_no_change") is not None)
+    return rows > AUTO_STOPS_ABOVE if stops == "auto" else stops is True
+
+
+def check_own_splits(estimator: Any, has_groups: bool, rows: int) -> None:
+    """Some estimators divide their rows at random, and take no folds. A few copies do too little harm to refuse."""
+    for component, params in components(estimator):
+        name = type(component).__name__
+        if params.get("probability") is True and "kernel" in params:
+            problem = f"{name} with `probability` calibrates on random folds, which cannot {KEEPING}."
+            fix = "Remove `probability`, and put it inside sklearn.calibration.CalibratedClassifierCV."
+        elif params.get("validation_fraction") and stops_early(params, rows):
+            problem = f"{name} stops early on rows that it picks at random, which cannot {KEEPING}."
+            fix = "Switch its early stopping off, and tune the number of iterations."
+        else:
+            continue
+        if has_groups:
+            raise UserError(f"{problem} {fix}")
+        warnings.warn(f"{problem} {fix}", stacklevel=1)
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a step or estimator is fitted on."""
+
+    features: Any
+    labels: Array
+    ties: Ties
+    groups: Array | None  # the units, where the data set has any
+    seed: int
+    refusals: list[UserError] = field(default_factory=list)
+
+    def fit(self, estimator: Any, fit: Callable[[Any], Any]) -> tuple[Any, Any]:
+        """Call `fit(estimator)` with sound folds in place. Returns the fitted estimator, and what the call gave."""
+        stand_ins: dict[int, Any] = {}  # what is to replace each object of ours, by its id
+        nearest_tracker: dict[int, _Tracker] = {}
+        for pipeline in _pipelines_between_folds(estimator):
+            tracker = _Tracker(self, nearest_tracker.get(id(pipeline)))
+            nearest_tracker |= {id(inside): tracker for inside, _ in components(pipeline)}
+            pipeline.steps = [("all-rows", tracker), *pipeline.steps]
+            stand_ins[id(tracker)] = "passthrough"
+        for component in cross_validators(estimator):
+            splitter = _Splitter(self, component, nearest_tracker.get(id(component)))
+            component.set_params(cv=splitter)
+            stand_ins[id(splitter)] = splitter.written
+        try:
+            result = fit(estimator)
+        except TypeError as error:
+            error.add_note(f"To {KEEPING}, clfbench gives `cv` a splitter, which sklearn's `check_cv` accepts.")
+            raise
+        finally:
+            if self.refusals:  # a search takes any error for a failed candidate, and goes on
+                raise self.refusals[0]
+        # Given as the copy's memo, the stand-ins reach every clone too, so that the model holds nothing of clfbench.
+        return deepcopy(estimator, stand_ins), result
+
+    def positions(self, features: Any, labels: Any, tracker: "_Tracker | None") -> Array:
+        """Which of our rows these are. An estimator further out may have picked some, or changed their columns."""
+        expected = np.arange(len(self.labels)) if tracker is None else tracker.latest_positions
+        if len(expected) == features.shape[0] and _follow(labels, self.labels[expected]):
+            return expected
+        return find(features, self.features, self.groups)
+
+
+def _pipelines_between_folds(estimator: Any) -> list[Pipeline]:
+    """Those that one cross-validation fits on some rows, and that hold another. Outer ones come first."""
+    inside = (found for outer in cross_validators(estimator) for found, _ in components(outer))
+    return list({id(it): it for it in inside if isinstance(it, Pipeline) and cross_validators(it)}.values())
+
+
+def _follow(labels: Any, ours: Array) -> bool:
+    """Whether rows of one class of ours all have the same label, however it has been encoded since."""
+    _, first_of_class, classes = np.unique(ours, return_index=True, return_inverse=True)
+    return labels is None or np.array_equal(np.asarray(labels), np.asarray(labels)[first_of_class[classes]])
+
+
+def _predicts_every_row(component: Any) -> bool:
+    """These train on out-of-fold predictions, so each row must be in exactly one test fold."""
+    stacks = hasattr(component, "final_estimator")
+    calibrates_once = getattr(component, "ensemble", None) is False
+    encodes_target = hasattr(component, "target_type")
+    return stacks or calibrates_once or encodes_target or is_sampler(component)
+
+
+class _SharedByClones:
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+
+class _Tracker(_SharedByClones, FunctionTransformer):  # type: ignore[misc]
+    """A first step that changes nothing. It notes which rows a Pipeline gets, while they can still be recognised.
+
+    Metadata routing cannot do this: StackingClassifier hands routed groups to its final estimator, which refuses them.
+    """
+
+    def __init__(self, given: Input, outer: "_Tracker | None") -> None:
+        super().__init__()
+        self.given, self.outer, self._in_thread = given, outer, threading.local()
+
+    @property
+    def latest_positions(self) -> Array:
+        return getattr(self._in_thread, "positions", np.empty(0, int))
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._in_thread.positions = self.given.positions(X, y, self.outer)
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {}
+
+
+class _Splitter(_SharedByClones):
+    """Stands in for one component's `cv` during a fit."""
+
+    def __init__(self, given: Input, component: Any, tracker: _Tracker | None) -> None:
+        self.given, self.tracker, self.written, self.owner = given, tracker, component.cv, type(component).__name__
+        self.tests_every_row = _predicts_every_row(component)
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Fold]:
+        try:
+            return iter(self._folds(X, y))
+        except UserError as error:
+            self.given.refusals.append(error)
+            raise
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return len(list(self.split(self.given.features) if X is None else self.split(X, y)))
+
+    def _folds(self, features: Any, labels: Any) -> list[Fold]:
+        positions = self.given.positions(features, labels, self.tracker)
+        if UNKNOWN in positions:
+            raise UserError(
+                f"the cross-validation in {self.owner} cannot {KEEPING}, because an estimator around it changes the "
+                f"rows beyond recognition. Make {self.owner} the outer one, or move the steps to `preprocess`."
+            )
+        ties, seed = self.given.ties.take(positions), self.given.seed
+        if hasattr(self.written, "split"):
+            return ties.by_splitter(self.written, features, ties.times is not None and not self.tests_every_row)
+        if isinstance(self.written, float):  # TunedThresholdClassifierCV's share of rows
+            return [ties.hold_out(self.written, seed)]
+        divide = ties.partition if self.tests_every_row else ties.folds
+        return divide(self.written or DEFAULT_FOLDS, seed)
