@@ -32,7 +32,7 @@ def draw_diagram(
     notes: Mapping[str, str] | None = None,
     critical: float | None = None,
 ) -> None:
-    """`mean_ranks` is sorted. `keys` explains a "bar" or a "circle", and a classifier's note follows its name."""
+    """`mean_ranks` is sorted. `keys` explains a "bar", a "circle" or, as "", their absence. Notes follow names."""
     order, places, em = list(mean_ranks), np.array(list(mean_ranks.values())), layout.em
     half = math.ceil(len(order) / 2)  # the better half is named on the left, and the rest on the right
     indent = text.width([number(len(order), 2)], text.SMALL) + 6  # of a name, past its mean rank
@@ -65,9 +65,10 @@ def draw_diagram(
         _draw_bar(ax, bar, stems, BEND + (level + 0.6) * BAR_PITCH, OVERHANG * point)
     if critical is not None:
         _draw_ruler(ax, critical, len(order))
+    length = 0 if "" in keys else 1.8
     handles = [marks.key(words, _bar_style(kind)) for kind, words in zip(keys, explanations, strict=True)]
     where: Any = layout.style.chosen.get("legend.loc", "lower center") if layout.is_new else "lower center"
-    ax.legend(handles=handles, loc=where, fontsize=key_size, handlelength=1.8, borderaxespad=0).set_in_layout(False)
+    ax.legend(handles=handles, loc=where, fontsize=key_size, handlelength=length, borderaxespad=0).set_in_layout(False)
 
 
 def _labels(layout: Layout, mean_ranks: Mapping[str, float], notes: Mapping[str, str], beside: float) -> dict[str, str]:
@@ -115,8 +116,8 @@ def _draw_axis(ax: Axes, count: int, point: float) -> None:
 
 def _bar_style(kind: str, **changes: Any) -> dict[str, Any]:
     line = {"color": marks.ink(), "linestyle": "-", "solid_capstyle": "butt", "zorder": 4}
-    if kind == "bar":
-        return line | {"linewidth": 2.4, "marker": ""}
+    if kind != "circle":
+        return line | {"linewidth": 2.4, "marker": "", "visible": kind == "bar"}
     return line | {"linewidth": 0.8, "marker": "o", "markersize": 4, "markerfacecolor": marks.background()} | changes
 
 

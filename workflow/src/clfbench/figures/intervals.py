@@ -157,7 +157,7 @@ def _draw_differences(
     ticks: list[str] = []
     for name, group in groups.items():
         heading = f"Each minus {labels[name]}" if name == comparison.question.baseline else f"{labels[name]} minus"
-        backing = {"facecolor": marks.background(), "linewidth": 0, "pad": 1.5}  # a long one runs over the plot
+        backing = {"facecolor": rcParams["figure.facecolor"], "linewidth": 0, "pad": 1.5}  # it may run over the plot
         marks.outside(ax, 0, len(ticks), -names - em, heading, is_bold=True, bbox=backing)
         ticks.append("")
         for other, each in group.items():
@@ -168,3 +168,4 @@ def _draw_differences(
             if is_tested:
                 _beside(ax, row, beside, p_value(each.p_adjusted), is_significant(each))
     marks.as_rows(ax, ticks, rows)
+    ax.set_ylim(top=0.5)  # the first heading stands above the plot

@@ -19,6 +19,7 @@ from clfbench.figures.styled_figure import StyledFigure
 
 INCH = 72
 TALLEST = 8.5 * INCH
+LEGEND_SHRINKS_TO = 0.7  # of its font size, to fit inside a panel, before names are cut
 LEGEND_SHARE = 0.5  # of the tallest figure, before names are cut to make more columns
 
 
@@ -95,7 +96,8 @@ class Layout:
         return [ax]
 
     def label_x(self, ax: Axes, label: str) -> None:
-        ax.set_xlabel(text.fit([label], self.width - 6 * self.em, rcParams["axes.labelsize"], 2)[0])
+        room = 1.1 * self.width if self.ax else self.width - 6 * self.em
+        ax.set_xlabel(text.fit([label], room, rcParams["axes.labelsize"], 3)[0])
 
     def narrow(self, width: float) -> None:
         """Keep a new figure's panels to this width, in its middle."""
@@ -124,22 +126,27 @@ class Layout:
         """Of a single panel: it goes where `legend.loc` says."""
         return self.ax is not None or "legend.loc" in self.style.chosen
 
+    @property
+    def _inside_width(self) -> float:
+        return 0.92 * (self.width if self.ax else self.width - 6 * self.em)
+
     def legend_names(self, classifiers: Iterable[str], notes: Mapping[str, str] | None = None) -> dict[str, str]:
         """Each is followed by its note, which is never cut."""
         names, size = list(classifiers), text.points(rcParams["legend.fontsize"])
         shown = {name: text.literal(f" ({note})") for name, note in (notes or {}).items()}
         columns = math.ceil(len(names) * _legend_row(size) / (LEGEND_SHARE * TALLEST))
-        frame = (8 if self.has_legend_inside else 1) * size
-        room = (self.width - frame) / max(columns, 1) - _legend_key(size) - text.width(shown.values(), size)
+        room = self._inside_width / LEGEND_SHRINKS_TO if self.ax else self.width - size
+        room = room / max(columns, 1) - _legend_key(size) - text.width(shown.values(), size)
         return {name: label + shown.get(name, "") for name, label in self.names(names, room, size).items()}
 
     def legend(self, keys: Sequence[Artist], panels: Sequence[Axes] = (), **options: Any) -> None:
         """Below the figure, in as many columns as fit. If `panels` is just one, that may hold it instead."""
         labels, size = [str(key.get_label()) for key in keys], text.points(rcParams["legend.fontsize"])
+        widths = [_legend_key(size, options.get("handlelength")) + text.width([label], size) for label in labels]
         if len(panels) == 1 and self.has_legend_inside:
             [ax] = panels
             room = 0.9 * ax.bbox.height * INCH / ax.figure.dpi
-            size *= min(1, room / ((len(keys) + 1) * _legend_row(size)))
+            size *= min(1, room / ((len(keys) + 1) * _legend_row(size)), self._inside_width / max(widths))
             ax.legend(keys, labels, fontsize=size, **options).set_in_layout(False)
             return
         if self.figure is None:
@@ -147,8 +154,6 @@ class Layout:
         place = self.style.chosen.get("legend.loc") if self.is_new else None
         if not str(place).startswith(("upper", "lower")):
             place = "lower center"
-        handle = _legend_key(size, options.get("handlelength"))
-        widths = [handle + text.width([label], size) for label in labels]
         rows = next((rows for rows in range(1, len(keys)) if _legend_width(widths, rows) <= self.width), len(keys))
         options |= {"loc": f"outside {place}", "ncols": math.ceil(len(keys) / rows)}
         self.figure.legend(keys, labels, **options)

@@ -74,7 +74,9 @@ def _draw(layout: Layout, comparison: Comparison, known: Mapping[tuple[str, str]
     is_short = (len(rows) + 2) * (3 * line + PADDING) < layout.tallest
     lines = 3 if cell >= full - 1e-6 and is_short else 1 if cell >= brief else 0
 
-    labels = layout.names(comparison.order, names - 2.5 * layout.em, size, lines=2 if lines > 1 else 1)
+    labels = layout.names(
+        comparison.order, max(names - 2.5 * layout.em, 8 * layout.em), size, lines=2 if lines > 1 else 1
+    )
     header_size = marks.small_ticks()
     headers = layout.names(columns, cell - 3, header_size, lines=3)
     if text.width(headers.values(), header_size) > cell or not all(
@@ -89,6 +91,7 @@ def _draw(layout: Layout, comparison: Comparison, known: Mapping[tuple[str, str]
         len(rows) * (max(lines, 1) * line + PADDING) + text.height(headers.values(), header_size) + layout.em
     )
     ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5), frame_on=False)
+    layout.narrow(names + len(columns) * max(1.5 * full, text.width(headers.values(), header_size) + 2 * PADDING))
     ax.xaxis.tick_top()
     marks.name_ticks(ax.xaxis, list(headers.values()), size=header_size)
     marks.name_ticks(ax.yaxis, [labels[name] for name in rows])

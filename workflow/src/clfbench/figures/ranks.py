@@ -22,21 +22,25 @@ def ranks(subject: ComparisonSubject, layout: Layout) -> Content | None:
     test, alpha = TESTS[comparison.deciding_test].label, f"α = {comparison.question.alpha:g}"
     how = f"({test}{', Holm' if len(comparison.differences) > 1 else ''}, {alpha})"
     tested = f"the {test}, which decides the verdict,"
+    significant = [difference for difference in comparison.differences if is_significant(difference)]
     if baseline in order:
-        notes: dict[str, str] = {each.a: each.outcome for each in comparison.differences if is_significant(each)}
+        notes = {each.a: str(each.outcome) for each in significant} | {str(baseline): "baseline"}
         keys = {"circle": f"No significant difference from the baseline {how}"}
-        draw_diagram(layout, _mean_ranks(comparison), bars, keys, notes | {str(baseline): "baseline"})
+        if len(significant) == len(order) - 1:
+            keys = {"": f"All differ significantly from the baseline {how}"}
         reading = (
             f"A line runs from the baseline (the dot) to a circle on each classifier that {tested} cannot tell from "
             f"it at {alpha}. Those that it can are called better or worse. It compares no other pair."
         )
     else:
-        keys = {"bar": f"No significant difference {how}"}
+        notes, keys = {}, {"bar": f"No significant difference {how}"}
+        if len(significant) == math.comb(len(order), 2):
+            keys = {"": f"All differ significantly {how}"}
         reading = f"A bar joins classifiers that {tested} cannot tell apart at {alpha}."
         if any(bar.anchor is not None for bar in bars):
-            keys["circle"] = "Nor between this and the dot on its line"
+            keys["circle"] = "No significant difference from the dot on the same line"
             reading += " A thin line says the same of its dot and each of its circles."
-        draw_diagram(layout, _mean_ranks(comparison), bars, keys)
+    draw_diagram(layout, _mean_ranks(comparison), bars, keys, notes)
 
     columns = {"bars": bars}
     if math.isfinite(comparison.critical_difference):
@@ -51,7 +55,8 @@ def nemenyi(subject: ComparisonSubject, layout: Layout) -> Content | None:
         return None
     bars, is_approximate = _nemenyi_bars(comparison, order), comparison.design.traits.has_splits
     how = f"Nemenyi’s test{', approximate' if is_approximate else ''}, α = {comparison.question.alpha:g}"
-    draw_diagram(layout, _mean_ranks(comparison), bars, {"bar": f"Closer than the CD ({how})"}, critical=critical)
+    keys = {"bar": f"Closer than the CD ({how})"} if bars else {"": f"None are closer than the CD ({how})"}
+    draw_diagram(layout, _mean_ranks(comparison), bars, keys, critical=critical)
     reading = "A bar joins mean ranks that are closer than Nemenyi’s critical difference (CD)"
     if is_approximate:
         reading += ", which is approximate because splits share rows"
