@@ -148,9 +148,10 @@ def _draw_differences(
     ax.set_xlim(marks.limits([(0, 0, 0), (-region, 0, region), *((it.low, it.value, it.high) for it in shown)]))
     marks.round_ticks(ax.xaxis, (width - names - beside) / (3.4 * em))
     layout.label_x(ax, f"Difference in {comparison.question.measure.label}")
+    top = 1 - 1 / rows  # below the first heading
     if region > 0:
-        ax.axvspan(-region, region, color=marks.tint(marks.ink(), 0.1), linewidth=0, zorder=0.4)
-    ax.axvline(0, **marks.guide_style("-", 1))
+        ax.axvspan(-region, region, 0, top, color=marks.tint(marks.ink(), 0.1), linewidth=0, zorder=0.4)
+    ax.axvline(0, 0, top, **marks.guide_style("-", 1))
     if is_tested:
         _beside(ax, 0, beside, "adj. p")
 
@@ -168,4 +169,3 @@ def _draw_differences(
             if is_tested:
                 _beside(ax, row, beside, p_value(each.p_adjusted), is_significant(each))
     marks.as_rows(ax, ticks, rows)
-    ax.set_ylim(top=0.5)  # the first heading stands above the plot
