@@ -68,8 +68,8 @@ class Layout:
         style.pop("marker", None)
         return style | {"linewidth": weight * style["linewidth"]} | changes
 
-    def point(self, classifier: str, filled: bool = True, **changes: Any) -> dict[str, Any]:
-        return marks.point_style(list(self.labels).index(classifier), filled) | changes
+    def point(self, classifier: str, filled: bool = True) -> dict[str, Any]:
+        return marks.point_style(list(self.labels).index(classifier), filled)
 
     # The Axes.
 
@@ -135,8 +135,8 @@ class Layout:
         names, size = list(classifiers), text.points(rcParams["legend.fontsize"])
         shown = {name: text.literal(f" ({note})") for name, note in (notes or {}).items()}
         columns = math.ceil(len(names) * _legend_row(size) / (LEGEND_SHARE * TALLEST))
-        room = self._inside_width / LEGEND_SHRINKS_TO if self.ax else self.width - size
-        room = room / max(columns, 1) - _legend_key(size) - text.width(shown.values(), size)
+        room = self._inside_width / LEGEND_SHRINKS_TO if self.ax else (self.width - size) / max(columns, 1)
+        room -= _legend_key(size) + text.width(shown.values(), size)
         return {name: label + shown.get(name, "") for name, label in self.names(names, room, size).items()}
 
     def legend(self, keys: Sequence[Artist], panels: Sequence[Axes] = (), **options: Any) -> None:
@@ -149,7 +149,7 @@ class Layout:
             size *= min(1, room / ((len(keys) + 1) * _legend_row(size)), self._inside_width / max(widths))
             ax.legend(keys, labels, fontsize=size, **options).set_in_layout(False)
             return
-        if self.figure is None:
+        if self.figure is None:  # inside the user's Axes, the key of a matrix would hide its cells
             return
         place = self.style.chosen.get("legend.loc") if self.is_new else None
         if not str(place).startswith(("upper", "lower")):
@@ -158,10 +158,10 @@ class Layout:
         options |= {"loc": f"outside {place}", "ncols": math.ceil(len(keys) / rows)}
         self.figure.legend(keys, labels, **options)
         if isinstance(self.figure, Figure) and self.is_new:
-            width, height = self.figure.get_size_inches()
-            grown = height + (rows + 0.7) * _legend_row(size) / INCH
-            wanted = self.style.chosen.get("figure.figsize", [0, 0])[1]
-            self.figure.set_size_inches(width, height if height == wanted and grown < 1.5 * height else grown)
+            height, needed = self.figure.get_figheight(), (rows + 0.7) * _legend_row(size) / INCH
+            is_from_style = math.isclose(height, self.style.chosen.get("figure.figsize", [0, 0])[1])
+            if not is_from_style or needed > height / 2:
+                self.figure.set_figheight(height + needed)
 
 
 def add_axes(figure: Figure | SubFigure, *place: SubplotSpec) -> Axes:
