@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from clfbench.evaluation.audit import Audit
+from clfbench.evaluation.audit_scores import Reading, Scored
 from clfbench.figures import text
 from clfbench.figures.catalogue import FIGURES
 from clfbench.figures.export import save_drawn
@@ -187,3 +189,13 @@ def test_a_confusion_matrix_has_the_truth_on_its_rows():
 def test_pareto_front():
     points = {"fast": (1, 0.7), "twin": (1, 0.7), "worse": (2, 0.6), "best": (5, 0.9), "slower": (9, 0.9)}
     assert pareto_front(points) == ["fast", "twin", "best"]
+
+
+def test_the_audit_shows_each_method_and_classifier():
+    random, readings = np.random.default_rng(0), [Reading(name, "mean", name) for name in long_names(12)]
+    scored = {name: Scored(np.full(9, 0.8), random.normal(0.8, 0.03, (12, 9)), {}) for name in FOUR}
+    drawn = draw("audit", DatasetSubject(MEASURES["accuracy"], {}, Audit(readings, scored, 100, 400)), FOUR)
+    assert not faults(drawn.figure)
+    bias = {line.get_label(): line.get_xdata() for line in drawn.figure.axes[0].lines}
+    for name, each in scored.items():
+        assert bias[name] == pytest.approx(each.estimates.mean(axis=1) - 0.8)

@@ -13,8 +13,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from clfbench.errors import UserError
+from clfbench.figures.catalogue import FIGURES, Declaration
 from clfbench.figures.plotting import plot
 from clfbench.figures.style import current_settings
+from clfbench.figures.subjects import ComparisonSubject, Content
 from clfbench.figures.writing import (
     Place,
     check_figures,
@@ -23,6 +25,9 @@ from clfbench.figures.writing import (
     write_figures,
     write_own_figures,
 )
+from clfbench.report.model import Table
+from clfbench.report.paper.latex_tables import latex_table
+from clfbench.report.placing import figures_at
 from clfbench.results.lazy import LazyMapping
 from figures.drawing import long_names, results_of, subject_of
 from figures.geometry import faults, is_inside, texts, words
@@ -194,3 +199,22 @@ def test_a_mistake_in_an_own_figure_names_its_place(own, function, message):
 def test_a_wrong_function_is_refused_before_training(own, tmp_path, function, message):
     with pytest.raises(UserError, match=message):
         check_figures(own(function).study, tmp_path)
+
+
+def test_a_declaration_alone_writes_a_figure_and_places_it_in_the_report(results, monkeypatch):
+    def extra(subject, layout):
+        layout.axes(100).plot([1, 2])
+        return Content("How to read it.", ["a"], [(1,)])
+
+    monkeypatch.setitem(FIGURES, "extra", Declaration(extra, "{measure} again", ComparisonSubject, "costs"))
+    places = [place for place in places_from_comparisons(results, "d") if place.name in ("extra", "pareto")]
+    drawn = write_figures(results, places).figures
+    titles = [figure.title for figure in figures_at(drawn, "d", "cv", "costs").figures]
+    assert titles == ["Accuracy against training time", "Accuracy again"]
+    assert not figures_at(drawn, "d", "cv", "tests").figures
+
+
+def test_latex_tables_show_a_latex_label():
+    table = Table("t", "Title", "", ["Classifier", "Net"], [["Net", "$5"]])
+    assert r"Classifier & {$\lambda$} \\" in latex_table(table, {"Net": r"{$\lambda$}"})
+    assert r"{$\lambda$} & \$5 \\" in latex_table(table, {"Net": r"{$\lambda$}"})
