@@ -176,6 +176,7 @@ def test_scikit_learns_cross_validating_estimators_take_the_folds(tmp_path, entr
         (SPY | {"preprocess": ["auto", spec(SMOTE)]}, "a sampler before it makes up rows"),
         (ensemble("Voting", pipeline(SCALE, OVER, SPY, library="imblearn")), "changes the rows beyond recognition"),
         (search(pipeline(SCALE, ensemble("Stacking", SPY))), "changes the rows beyond recognition"),
+        (NEAREST | {"preprocess": spec("imblearn.under_sampling.InstanceHardnessThreshold")}, "another sampler"),
         (spec("sklearn.svm.SVC", probability=True), "put it inside sklearn.calibration.CalibratedClassifierCV"),
         (spec("sklearn.neural_network.MLPClassifier", early_stopping=True), "Switch its early stopping off"),
     ],
@@ -183,6 +184,18 @@ def test_scikit_learns_cross_validating_estimators_take_the_folds(tmp_path, entr
 def test_where_groups_cannot_be_kept_whole_the_fit_is_refused(grouped, entry, message):
     with pytest.raises(UserError, match=message):
         grouped.train(entry)
+
+
+def test_an_estimator_that_splits_at_random_is_only_warned_of_copies(tmp_path):
+    trial = Trial(tmp_path, visits(), {"method": "bootstrap", "replicates": 2}, drop=["day", "patient"], keep=["when"])
+    entry = spec("sklearn.linear_model.SGDClassifier", early_stopping=True)
+    assert "picks at random" in str(trial.train(entry, numbers=[0]).fits.warnings)
+
+
+def test_a_class_that_takes_cv_only_as_a_number_is_told_what_to_change(grouped, monkeypatch):
+    monkeypatch.setattr(Spy, "fit", lambda self, *_: range(self.cv))
+    with pytest.raises(TypeError, match="Read it with scikit-learn's `check_cv`"):
+        grouped.train(SPY)
 
 
 def test_a_splitter_that_looks_back_in_time_is_refused(tmp_path):

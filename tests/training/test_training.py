@@ -135,6 +135,7 @@ def test_params_can_name_classes(tmp_path):
         ({"class": "sklearn.neural_network.MLPClassifier", "tune": {"learning_rate": ["constant", "fast"]}}, "'fast'"),
         ({"class": LOGISTIC, "tune": {"C": {"low": -1, "high": 1}}}, "'C' parameter"),
         ({"class": LOGISTIC, "preprocess": {"class": SMOTE}, "tune": {"smote__k_neighbors": [3, 0]}}, "'k_neighbors'"),
+        ({"class": LOGISTIC, "preprocess": {"class": SMOTE}, "tune": {"smot__k_neighbors": [3]}}, "mean 'smote__k_"),
         ({"class": LOGISTIC, "early_stopping": {}}, "not with LogisticRegression"),
         ({"class": LOGISTIC, "params": {"solver": {"env": "NO_SUCH_SOLVER"}}}, "NO_SUCH_SOLVER is not set"),
         ({"class": LOGISTIC, "preprocess": [{"class": "sklearn.svm.SVC"}]}, "neither `transform`"),

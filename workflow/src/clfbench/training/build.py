@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +17,7 @@ from clfbench.imports import load_object
 from clfbench.study.classifiers import THREAD_PARAMS, ClassifierEntry, Step
 from clfbench.training import boosters
 from clfbench.training.class_codes import ClassCodes
-from clfbench.training.components import components, has_params, is_scikit_learns
+from clfbench.training.components import components, has_params, is_scikit_learns, own_params
 from clfbench.training.cores import runs_fits_in_parallel
 
 
@@ -46,7 +46,7 @@ def build(
             own = {key.removeprefix(prefix): values.pop(key) for key in list(values) if key.startswith(prefix)}
             built = builder.finished(step.class_path, step.params, own)
             parts.append(Part(kind.__name__.lower(), built, repr(own), is_listed=True))
-    estimator = builder.finished(entry.class_path, entry.params, values)
+    estimator = builder.finished(entry.class_path, entry.params, values, parts)
     # A semi-supervised Pipeline stays whole, since its author meant every step to see the unlabelled rows.
     if isinstance(estimator, Pipeline) and is_scikit_learns(estimator) and not entry.is_semi_supervised:
         return [*parts, *_steps_of(estimator, values)]
@@ -86,12 +86,15 @@ class _Builder:
     cores: int
     codes: ClassCodes | None
 
-    def finished(self, path: str, params: Mapping[str, Any], tuned: Mapping[str, Any]) -> Any:
+    def finished(
+        self, path: str, params: Mapping[str, Any], tuned: Mapping[str, Any], steps: Sequence[Part] = ()
+    ) -> Any:
+        """With its tuned values, seeds, cores and class codes. `steps` serve only to suggest a misspelt name."""
         factory = load_object(path)
         direct = {key: tuned[key] for key in tuned if "__" not in key and callable(factory) and _takes(factory, key)}
         built = self.construct(path, {**params, **direct})
         for key in sorted(tuned.keys() - direct.keys()):  # an estimator is replaced before its params are set
-            self._set_tuned(built, key, self._resolve(tuned[key]))
+            self._set_tuned(built, key, self._resolve(tuned[key]), steps)
         for_boosters = 1 if self.cores == 1 or runs_fits_in_parallel(built) else self.cores
         # One object can stand in several places, and its labels must be translated only once.
         for component, own in {id(found): (found, own) for found, own in components(built)}.values():
@@ -147,13 +150,14 @@ class _Builder:
             return os.environ[value["env"]]
         return {key: self._resolve(item) for key, item in value.items()}
 
-    def _set_tuned(self, built: Any, key: str, value: Any) -> None:
+    def _set_tuned(self, built: Any, key: str, value: Any, steps: Sequence[Part]) -> None:
         known = built.get_params() if has_params(built) else _defaults(type(built))
         owner, _, name = key.rpartition("__")
         booster = known.get(owner) if owner else built
         is_boosters = boosters.library_of(booster) and _takes(type(booster), name)  # they list only some params
         if key not in known and not is_boosters:
-            raise UserError(f"tune: {type(built).__name__} has no param {key!r}. {suggest(key, known)}")
+            of_steps = [f"{step.name}__{param}" for step in steps for param in own_params(step.estimator)]
+            raise UserError(f"tune: {type(built).__name__} has no param {key!r}. {suggest(key, [*known, *of_steps])}")
         built.set_params(**{key: _like(known.get(key), value)})
 
     def _seeds_and_cores(self, params: Mapping[str, Any]) -> dict[str, Any]:

@@ -29,7 +29,8 @@ def cross_validators(estimator: Any) -> list[Any]:
         cv = params.get("cv", False)
         is_default = cv is None and any(is_scikit_learns(it) and hasattr(it, "fit") for it in type(component).__mro__)
         is_splitter = hasattr(cv, "split") and not isinstance(cv, str)
-        if is_default or is_splitter or (isinstance(cv, int | float) and not isinstance(cv, bool) and cv not in (0, 1)):
+        is_number = isinstance(cv, int | float) and cv not in (0, 1)
+        if (is_default or is_splitter or is_number) and not is_sampler(component):
             found[id(component)] = component
     return list(found.values())
 
@@ -50,6 +51,9 @@ def check_own_splits(estimator: Any, has_groups: bool, rows: int) -> None:
         elif params.get("validation_fraction") and stops_early(params, rows):
             problem = f"{name} stops early on rows that it picks at random, which cannot {KEEPING}."
             fix = "Switch its early stopping off, and tune the number of iterations."
+        elif is_sampler(component) and "cv" in params:  # InstanceHardnessThreshold takes only a number
+            problem = f"{name} judges rows on random folds, which cannot {KEEPING}."
+            fix = "Choose another sampler."
         else:
             continue
         if has_groups:
@@ -83,8 +87,9 @@ class Input:
             stand_ins[id(splitter)] = splitter.written
         try:
             result = fit(estimator)
-        except TypeError as error:
-            error.add_note(f"To {KEEPING}, clfbench gives `cv` a splitter, which sklearn's `check_cv` accepts.")
+        except Exception as error:
+            if _Splitter.__name__ in str(error):
+                error.add_note(f"To {KEEPING}, `cv` is given a splitter. Read it with scikit-learn's `check_cv`.")
             raise
         finally:
             if self.refusals:  # a search takes any error for a failed candidate, and goes on
@@ -117,7 +122,7 @@ def _predicts_every_row(component: Any) -> bool:
     stacks = hasattr(component, "final_estimator")
     calibrates_once = getattr(component, "ensemble", None) is False
     encodes_target = hasattr(component, "target_type")
-    return stacks or calibrates_once or encodes_target or is_sampler(component)
+    return stacks or calibrates_once or encodes_target
 
 
 class _SharedByClones:
