@@ -8,7 +8,6 @@ classifiers:
   centroids:
     class: centroids.ShrunkenCentroids  # centroids.py, beside this file
     tune: {shrinkage: [0, 0.1, 0.2, 0.4]}
-    search: {metric: roc_auc}
     label: Shrunken centroids
   logistic:
     class: sklearn.linear_model.LogisticRegression
