@@ -1,34 +1,40 @@
-"""Refuse a study's mistakes before any training."""
+"""Refuse the study's other mistakes before any training, and count the fits ahead."""
 
-from pathlib import Path
-
+from clfbench.data.dataset import Facts
 from clfbench.errors import naming
 from clfbench.figures.writing import check_figures
+from clfbench.files import write_csv
 from clfbench.imports import load_object
 from clfbench.measures.of_study import measures_of
-from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results import paths
+from clfbench.results.opening import problem_of
+from clfbench.results.store import dataset_files
+from clfbench.splitting.splits import Splits
 from clfbench.tracking.to_mlflow import check_installed
-from clfbench.training.estimators import check_classifier
-
-
-def entries(job: Job, classifiers: list[str]) -> None:
-    """What needs no data, and so comes before any job."""
-    check_figures(job.study, Path())
-    if job.study.mlflow:
-        check_installed()
-    for name, measure in job.study.measures.items():
-        with naming(f"measures.{name}"):
-            load_object(measure.function)
-    for name in classifiers:
-        if job.study.classifiers[name].class_path:
-            with naming(f"classifiers.{name}"):
-                check_classifier(job.study.classifiers[name])
+from clfbench.training.outside import SPLIT_COLUMNS, split_rows
+from clfbench.training.train import fit_numbers
 
 
 def main(job: Job) -> None:
-    measure = measures_of(job.study)[job.study.metric]
-    for name in job.study.datasets:
+    study = job.study
+    remarks = check_figures(study, job.study_folder)
+    if study.mlflow:
+        check_installed()
+    for name, measure in study.measures.items():
+        with naming(f"measures.{name}"):
+            load_object(measure.function)
+    for index, name in enumerate(study.datasets):
+        facts = Facts.load(dataset_files(job.inputs["data"][index])[-1]) if study.train else job.results().facts[name]
         with naming(f"datasets.{name}"):
-            measure.check_applies(stored.problem(job, name))
-    job.store(None)
+            measures_of(study)[study.metric].check_applies(problem_of(study, name, facts))
+
+    fits = {}
+    pairs = [(dataset, validation) for dataset in study.datasets for validation in study.methods_of(dataset)]
+    for (dataset, validation), path in zip(pairs, job.inputs["splits"], strict=study.train):
+        splits = Splits.load(path)
+        fits[path.stem] = len(fit_numbers(splits))
+        exported = job.results_folder / paths.fill(paths.SPLITS_CSV, dataset=dataset, validation=validation)
+        if exported.exists():  # no rule asks for it in a run, so it would go stale
+            write_csv(exported, SPLIT_COLUMNS, split_rows(splits))
+    job.finish(remarks=remarks, fits=fits)

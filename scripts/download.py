@@ -1,13 +1,12 @@
 """Fetch, read and check one data set."""
 
-from pathlib import Path
-
 from clfbench.data.load import load_dataset
-from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
 from clfbench.results import paths
+from clfbench.results.store import dataset_files
 
 
 def main(job: Job) -> None:
-    entry = job.study.datasets[job.names["dataset"]]
-    load_dataset(entry, Path(), Path(paths.DOWNLOADS)).save(*stored.dataset_files(job))
+    entry, files = job.study.datasets[job.names["dataset"]], dataset_files(job.outputs["receipt"])
+    load_dataset(entry, job.study_folder, job.results_folder / paths.DOWNLOADS).save(*files)
+    job.finish(files)

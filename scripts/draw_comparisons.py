@@ -1,12 +1,12 @@
 """Draw the figures of one data set's comparisons, or of those across data sets."""
 
-from clfbench.figures.writing import Written, places_from_comparisons, write_figures
-from clfbench.pipeline import drawn, stored
+from clfbench.figures.writing import places_from_comparisons, write_figures
 from clfbench.pipeline.job import Job
+from clfbench.results.cache import write_cached
 
-main = drawn.store
 
-
-def share(job: Job, worker: int, workers: int) -> Written:
-    results = stored.results(job)
-    return write_figures(results, places_from_comparisons(results, job.names["dataset"])[worker::workers])
+def main(job: Job) -> None:
+    results = job.results()
+    written = write_figures(results, places_from_comparisons(results, **job.names)[job.part])
+    write_cached(job.outputs["figures"], written.figures)
+    job.finish(written.files)

@@ -1,9 +1,10 @@
 """Score all classifiers on one data set under one validation."""
 
-from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
+from clfbench.results.cache import write_cached
 from clfbench.results.of_study import evaluate_validation
 
 
 def main(job: Job) -> None:
-    job.store(evaluate_validation(stored.results(job), job.names["dataset"], job.names["validation"]))
+    write_cached(job.outputs["evaluations"], evaluate_validation(job.results(), **job.names))
+    job.finish()

@@ -2,16 +2,15 @@
 
 from clfbench.errors import UserError, suggest
 from clfbench.figures.writing import write_figures
-from clfbench.pipeline import stored
 from clfbench.pipeline.job import Job
-from clfbench.results import paths
+from clfbench.results.cache import read_cached
 
 
-def main(job: Job, drawn: list[str]) -> None:
-    wanted = job.outputs[0]
-    places = {
-        f"{paths.RESULTS}/{place.stem}{wanted.suffix}": place for file in drawn for place in job.load(file).figures
-    }
+def main(job: Job) -> None:
+    wanted = job.outputs["figure"].relative_to(job.results_folder)
+    receipts = [*job.inputs["from_predictions"], *job.inputs["from_comparisons"]]
+    drawn = [place for receipt in receipts for place in read_cached(receipt.with_suffix(".pickle"))]
+    places = {f"{place.stem}{wanted.suffix}": place for place in drawn}
     if str(wanted) not in places:
         raise UserError(f"there is no figure {wanted}. {suggest(str(wanted), places)}")
-    write_figures(stored.results(job), [places[str(wanted)]], wanted.suffix[1:])
+    write_figures(job.results(), [places[str(wanted)]], None if wanted.suffix == ".csv" else wanted.suffix[1:])

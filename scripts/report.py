@@ -1,22 +1,42 @@
-"""Write the report. The PDF takes longest, so one worker makes it while another makes the rest."""
+"""Write the manifest, the user's own figures, the tables, the paper kit and both reports."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from clfbench.figures.writing import Written, write_own_figures
-from clfbench.files import read_json, write_json
-from clfbench.pipeline import stored
+from clfbench.figures.writing import write_own_figures
+from clfbench.files import write_json
+from clfbench.location import own_code
 from clfbench.pipeline.job import Job
+from clfbench.pipeline.watching import watched_so_far
 from clfbench.report.terminal import summary
 from clfbench.report.writing import write_report
 from clfbench.results import paths
+from clfbench.results.cache import read_cached
+from clfbench.results.folder import keep_only
+from clfbench.results.records import read_versioned
+from clfbench.results.store import Receipt
+from clfbench.tracking.inputs import describe
 
 
 def main(job: Job) -> None:
-    results, drawn = replace(stored.results(job), manifest=read_json(Path(paths.MANIFEST))), Written()
-    for name in results.comparisons:
-        drawn.add(job.load(paths.COMPARISON_CHARTS, dataset=name))
-    for name, validation in results.splits:
-        drawn.add(job.load(paths.PREDICTION_CHARTS, dataset=name, validation=validation))
-    job.wrote([*write_report(results, drawn.figures), *write_own_figures(results)])
-    write_json(Path(paths.SUMMARY), {"text": summary(results), "is_incomplete": bool(results.failures)})
+    results, figures, drawn = job.results(), {}, []
+    for receipt in job.inputs["figures"]:
+        figures |= read_cached(receipt.with_suffix(".pickle"))
+        drawn += [job.results_folder / name for name in Receipt.load(receipt).files if name.startswith("figures/")]
+    files = write_own_figures(results)
+
+    receipts = map(Receipt.load, [*job.inputs["published"], *job.inputs["evaluations"]])
+    manifest = describe(results, [*(each for receipt in receipts for each in receipt.watched), *watched_so_far()])
+    stored = job.results_folder / paths.MANIFEST
+    if job.study.train:  # otherwise the stored manifest stays that of the run that trained
+        write_json(stored, manifest)
+    results = replace(results, manifest=read_versioned(stored))
+
+    files += write_report(results, figures)
+    keep_only(job.results_folder, [*drawn, *files])
+    job.finish(
+        [stored, *files],
+        manifest=manifest,
+        code=own_code(),
+        text=summary(results),
+        is_incomplete=bool(results.failures),
+    )

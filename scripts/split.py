@@ -1,25 +1,17 @@
 """Split one data set for one validation."""
 
-from clfbench.files import write_csv
-from clfbench.pipeline import stored
+from clfbench.data.dataset import Dataset
 from clfbench.pipeline.job import Job
-from clfbench.results import paths
-from clfbench.splitting.make import make_splits
-from clfbench.training.outside import SPLIT_COLUMNS, split_rows
+from clfbench.results.store import dataset_files
+from clfbench.splitting.audit import split_samples
+from clfbench.splitting.make import split_dataset
+from clfbench.study.audit import Audited
 
 
 def main(job: Job) -> None:
-    dataset = stored.dataset(job)
-    splits = make_splits(
-        job.study.validation[job.names["validation"]],
-        dataset.labels,
-        dataset.facts.classes,
-        job.study.seed,
-        dataset.units,
-        grouped=dataset.facts.groups is not None,
-        times=dataset.times,
-        partitions=dataset.partitions,
+    dataset, seed = Dataset.load(*dataset_files(job.input("data"))), job.study.seed
+    method = job.study.methods_of(job.names["dataset"])[job.names["validation"]]
+    splits = (
+        split_samples(dataset, method, seed) if isinstance(method, Audited) else split_dataset(dataset, method, seed)
     )
-    splits.save(job.outputs[0])
-    if (exported := job.path(paths.SPLITS_CSV)).exists():  # no rule asks for it in a run, so it would go stale
-        write_csv(exported, SPLIT_COLUMNS, split_rows(splits))
+    splits.save(job.outputs["splits"])

@@ -7,20 +7,21 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from clfbench.data.load import load_dataset
 from clfbench.errors import UserError
-from clfbench.evaluation.audit import Audit
-from clfbench.evaluation.audit_scores import Reading, Scored, readings_of, score_trials
+from clfbench.evaluation.audit import Audit, Reading, Scored
+from clfbench.evaluation.audit_scores import score_audit
 from clfbench.measures import MEASURES
 from clfbench.measures.problem import Problem
 from clfbench.pipeline.opening import open_study
 from clfbench.report.audit import AuditText
 from clfbench.report.model import Bullets, Text
 from clfbench.splitting import audit as samples
-from clfbench.splitting.audit import draw_trials, sample_size
-from clfbench.study.audit import AuditEntry
+from clfbench.splitting.audit import sample_size, split_samples
+from clfbench.study.audit import TRUE_VALUE, AuditEntry
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.schema import Study
-from clfbench.training.audit import train_trial
+from clfbench.training.predictions import gather
+from clfbench.training.train import fit_numbers, fit_splits
 from clfbench.training.tuning import Objective
 from studies import LDA, TREE, Folder, table
 
@@ -32,25 +33,30 @@ def dataset_of(frame, folder, **keys):
     return load_dataset(DatasetEntry(path="data.csv", target="outcome", **keys), folder, folder)
 
 
-def scored(dataset, classifier, metric="accuracy", **keys):
+def audited(dataset, classifier, metric="accuracy", **keys):
+    """The splits by name, and the audit."""
     entry, classifier = AuditEntry(**keys), ClassifierEntry(**classifier)
-    trials = draw_trials(dataset, entry, 0, range(entry.samples))
     objective = Objective(MEASURES["accuracy"], Problem(dataset.facts.classes, 1))
-    trained = [train_trial(dataset, trial, classifier, objective) for trial in trials]
-    found = score_trials(trials, trained, entry, Problem(dataset.facts.classes, 1), MEASURES[metric])
-    return trials, Audit(readings_of(entry), {"it": found}, entry.rows, 0)
+    splits = {name: split_samples(dataset, method, 0) for name, method in entry.validations().items()}
+    cells = {
+        name: {"it": gather(fit_splits(dataset, each, classifier, 0, fit_numbers(each), objective))}
+        for name, each in splits.items()
+    }
+    return splits, score_audit(entry, splits, cells, objective.problem, MEASURES[metric])
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "roc_auc"])
 def test_truth_and_estimates_equal_scikit_learns(tmp_path, metric):
     dataset = dataset_of(table(300), tmp_path)
-    trials, audit = scored(dataset, LDA, metric, rows=60, samples=4, methods=FIVE)
-    assert len({tuple(trial.rows[:60]) for trial in trials}) == 4
-    for trial, truth, estimate in zip(trials, audit.truth[0], audit.estimates[0, 0], strict=True):
-        taken = np.isin(np.arange(300), trial.rows[: trial.size])
+    splits, audit = audited(dataset, LDA, metric, rows=60, samples=4, methods=FIVE)
+    samples = [split.train for split in splits[TRUE_VALUE].splits]
+    assert len(set(map(tuple, samples))) == 4
+    for number, (rows, truth, estimate) in enumerate(zip(samples, audit.truth[0], audit.estimates[0, 0], strict=True)):
+        taken = np.isin(np.arange(300), rows)
         assert taken.sum() == 60
         sample, rest = ((dataset.features[rows], dataset.labels[rows]) for rows in (taken, ~taken))
-        model, folds = LinearDiscriminantAnalysis(), StratifiedKFold(5, shuffle=True, random_state=trial.seed)
+        seed = int(np.random.default_rng([0, 2, number]).integers(2**32))
+        model, folds = LinearDiscriminantAnalysis(), StratifiedKFold(5, shuffle=True, random_state=seed)
         assert estimate == pytest.approx(cross_val_score(model, *sample, cv=folds, scoring=metric).mean())
         assert truth == pytest.approx(get_scorer(metric)(model.fit(*sample), *rest))
 
@@ -60,10 +66,10 @@ def test_632_flatters_the_nearest_neighbour_on_random_labels(tmp_path):
     frame = table(600).assign(outcome=np.random.default_rng(1).permutation(["no", "yes"] * 300))
     nearest = {"class": "sklearn.neighbors.KNeighborsClassifier", "params": {"n_neighbors": 1}}
     methods = FIVE | {"boot": {"method": "bootstrap", "replicates": 10}}
-    _, audit = scored(dataset_of(frame, tmp_path), nearest, rows=100, samples=12, methods=methods)
-    assert [it.label for it in audit.readings] == ["five", "boot .632", "boot .632+"]
-    assert audit.errors.bias[:, 0] == pytest.approx([0, 0.184, 0], abs=0.045)
-    assert sorted(audit.standing(1, 0.05).trusted) == [0, 2]
+    _, audit = audited(dataset_of(frame, tmp_path), nearest, rows=100, samples=12, methods=methods)
+    assert [it.label for it in audit.readings] == ["five", "boot .632", "boot .632+", "boot out of bag"]
+    assert audit.errors.bias[:, 0] == pytest.approx([0, 0.184, 0, 0], abs=0.045)
+    assert sorted(audit.standing(1, 0.05).trusted) == [0, 2, 3]
 
 
 def test_groups_and_copies_stay_whole_and_unlabelled_rows_out(tmp_path, monkeypatch):
@@ -73,14 +79,15 @@ def test_groups_and_copies_stay_whole_and_unlabelled_rows_out(tmp_path, monkeypa
     frame.loc[290:, "outcome"] = "?"
     unit = frame.patient.where(~frame.patient.between(50, 59), frame.patient - 50).to_numpy()
     dataset = dataset_of(frame, tmp_path, group="patient")
-    for trial in draw_trials(dataset, AuditEntry(rows=60, methods=FIVE), 0, range(10)):
-        sample, remaining = np.split(trial.rows, [trial.size])
-        assert (len(sample), len(remaining)) == pytest.approx((60, 100), abs=3)
-        assert trial.rows.max() < 290
-        assert not set(unit[sample]) & set(unit[remaining])
-        splits = trial.methods["five"]
-        for index, split in enumerate(splits.splits):
-            assert not set(unit[sample[split.test]]) & set(unit[sample[splits.train_rows(index)]])
+    methods = AuditEntry(rows=60, samples=10, methods=FIVE).validations()
+    truth, five = (split_samples(dataset, methods[name], 0).splits for name in (TRUE_VALUE, "five.audit"))
+    for split in truth:
+        assert (len(split.train), len(split.test)) == pytest.approx((60, 100), abs=3)
+        assert max(*split.train, *split.test) < 290
+    for split in five:
+        assert {*split.train, *split.test} == set(truth[split.repeat].train)
+    for split in truth + five:
+        assert not set(unit[split.train]) & set(unit[split.test])
 
 
 def audit_of(truth, estimates):
@@ -160,11 +167,11 @@ def test_no_method_is_recommended_without_evidence():
 
 
 def test_sample_sizes():
-    assert [sample_size(AuditEntry(), rows) for rows in (40, 569, 10**6)] == [20, 142, 250]
+    assert [sample_size(None, rows) for rows in (40, 569, 10**6)] == [20, 142, 250]
     with pytest.raises(UserError, match=r"Set `audit.rows` to 75 or less"):
-        sample_size(AuditEntry(rows=76), 150)
+        sample_size(76, 150)
     with pytest.raises(UserError, match="Remove `audit`"):
-        sample_size(AuditEntry(), 39)
+        sample_size(None, 39)
 
 
 OUTSIDE = {"out": {"predictions": "p.csv"}}

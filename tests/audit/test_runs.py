@@ -7,7 +7,15 @@ from pypdf import PdfReader
 
 from studies import LDA, TREE, Folder, table
 
-FITS = ".cache/audit/*/trained/*"
+FITS = "predictions/d/*.audit/*"
+CRASHES_ON_SAMPLES = """
+import os
+from sklearn.naive_bayes import GaussianNB
+
+class Odd(GaussianNB):
+    def fit(self, X, y):
+        return super().fit(X, y) if len(y) > 50 else os._exit(3)
+"""
 METHODS = {
     "four": {"method": "kfold", "folds": 4},
     "many": {"method": "kfold", "folds": 50},
@@ -19,7 +27,7 @@ METHODS = {
 def finished(tmp_path_factory):
     classifiers = {
         "lda/1": LDA,
-        "tree": TREE | {"tune": {"max_depth": [1, 3]}, "search": {"folds": 2}},
+        "tree": TREE | {"tune": {"max_depth": [1, 3]}, "search": {"folds": 2, "metric": "accuracy"}},
         "greedy": {"class": "sklearn.neighbors.KNeighborsClassifier", "params": {"n_neighbors": 50}},
     }
     audit = {"rows": 40, "samples": 5, "methods": METHODS}
@@ -38,8 +46,8 @@ def test_the_summary_follows_from_the_samples(finished):
     key = ["method", "estimator", "classifier"]
     summary, samples = (finished.table(name).fillna({"estimator": ""}) for name in ("audit", "audit_samples"))
     errors = samples.assign(error=samples.estimate - samples.truth).groupby(key, sort=False).error
-    assert len(summary) == 4 * 3
-    assert summary.samples.tolist() == errors.count().tolist() == [5, 5, 0, 0, 0, 0, 5, 5, 0, 5, 5, 0]
+    assert len(summary) == 5 * 3
+    assert summary.samples.tolist() == errors.count().tolist() == [5, 5, 0, 0, 0, 0, 5, 5, 0, 5, 5, 0, 5, 5, 0]
     np.testing.assert_allclose(summary.bias, errors.mean())
     np.testing.assert_allclose(summary.rmse, errors.agg(lambda each: np.sqrt((each**2).mean())))
 
@@ -60,7 +68,7 @@ def test_labels_style_metric_and_validation_need_no_fit(folder):
     folder.study["datasets"]["d"]["label"] = "Clinic"
     folder.study["validation"]["cv"]["folds"] = 3
     folder.study |= {"metric": "roc_auc", "report": {"style": "ggplot"}}
-    assert len(folder.times(FITS)) == 3
+    assert len(folder.times(FITS)) == 3 * 4
     assert folder.rewritten_by_run(FITS) == []
     figure = (folder.results / "figures/d/audit.svg").read_text(encoding="utf-8")
     assert all(text in figure for text in ("Quarters", "Oak", "true ROC AUC"))
@@ -69,13 +77,15 @@ def test_labels_style_metric_and_validation_need_no_fit(folder):
 
 def test_a_param_refits_its_classifier_alone_and_cores_change_no_number(folder, finished):
     folder.study["classifiers"]["tree"]["params"] = {"criterion": "gini"}  # the default
-    assert folder.rewritten_by_run(FITS, "--cores", 1) == [".cache/audit/d/trained/tree.pickle"]
+    assert folder.rewritten_by_run(FITS, "--cores", 1) == [
+        f"predictions/d/{name}.audit/tree.parquet" for name in ("boot", "four", "true value")
+    ]
     assert folder.table("audit_samples").equals(finished.table("audit_samples"))
 
 
 def test_without_the_key_nothing_of_the_audit_is_left(folder):
     del folder.study["audit"]
-    assert folder.rewritten_by_run("logs/audit/**/*") == []
+    assert folder.rewritten_by_run() == []
     assert not folder.times("tables/audit*") | folder.times("figures/d/audit*")
     assert "Which validation method" not in (folder.results / "report.html").read_text(encoding="utf-8")
 
@@ -83,3 +93,18 @@ def test_without_the_key_nothing_of_the_audit_is_left(folder):
 def test_too_large_a_sample_is_a_mistake(folder):
     folder.study["audit"]["rows"] = 101
     assert "datasets.d: the audit's samples of 101 rows" in folder.run(status=2).stderr
+
+
+def test_the_audit_is_regenerated_without_training_and_a_crash_costs_one_classifier(folder, finished):
+    (folder.path / "odd.py").write_text(CRASHES_ON_SAMPLES)
+    folder.study["classifiers"]["odd"] = {"class": "odd.Odd"}
+    assert "crashed its process" in folder.run(status=1).stdout
+    assert folder.table("audit").query("classifier != 'odd'").reset_index(drop=True).equals(finished.table("audit"))
+    assert "odd" in set(folder.table("summary").classifier)
+
+    for name in (".clfbench", "results/.cache"):
+        shutil.rmtree(folder.path / name)
+    del folder.study["classifiers"]["odd"]
+    folder.study["train"] = False
+    folder.run()
+    assert folder.table("audit_samples").equals(finished.table("audit_samples"))

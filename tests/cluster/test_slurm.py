@@ -1,6 +1,7 @@
 """Studies on a real Slurm. Run them with `make test-cluster`, which starts one."""
 
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from faults.running import assert_same_results, ended, fitting, held, run, started, study_in, wait_for, words_of
-from studies import LDA, TREE
+from studies import LDA, ROOT, TREE
 
 pytestmark = pytest.mark.cluster
 
@@ -34,7 +35,11 @@ def jobs_of(folder):
 
 
 def attempts(folder, classifier):
-    return [job for job in jobs_of(folder) if f"_cv_{classifier}" in job["comment"]]
+    """Jobs go by their keys, which Snakemake's logs pair with the cells."""
+    logs = [*folder.path.glob(".snakemake/log/*"), *ROOT.glob(".snakemake/log/*")]
+    text = "".join(log.read_text() for log in logs)
+    keys = set(re.findall(rf"train d/cv/{re.escape(classifier)} as (\S+)", text))
+    return [job for job in jobs_of(folder) if job["comment"].rpartition("_")[2] in keys]
 
 
 def run_locally(path, **classifiers):
@@ -82,7 +87,7 @@ def test_a_classifier_spreads_over_nodes_and_cores(spread):
 
 def test_only_training_is_submitted(spread):
     rules = [job["comment"].partition("_wildcards")[0] for job in jobs_of(spread[0])]
-    assert sorted(rules) == ["rule_train"] * 3 + ["rule_train_share"] * 2
+    assert sorted(rules) == ["rule_train"] * 5
 
 
 def test_plain_snakemake_loses_only_the_cells_whose_jobs_are_lost(tmp_path):
@@ -119,15 +124,13 @@ def test_the_jobs_of_a_killed_run_cannot_corrupt_the_next(tmp_path):
 
     holds["early"].unlink()
     wait_for(lambda: state("early") == "COMPLETED")
-    finished_alone = folder.times()
     # Under another name the next run cannot cancel it, as when that run is on a machine without Slurm.
     slurm("scontrol", "update", f"JobId={attempts(folder, 'stray')[0]['id']}", "JobName=stray")
     for name in ("late", "stray"):
         folder.study["classifiers"][name] = {"class": "mine.Held", "params": {"var_smoothing": 0.5}}
     folder.write()
     run("clfbench", folder)
-    assert finished_alone.items() < folder.times().items()
-    assert len(finished_alone) == 1
+    assert [job for job, _ in fitting(folder, "early")] == [int(attempts(folder, "early")[0]["id"])]
     wait_for(lambda: state("late") == "CANCELLED")
 
     before = folder.times("[pf]*/**/*")

@@ -18,6 +18,12 @@ import ctypes, os, sys
 from pathlib import Path
 from sklearn.naive_bayes import GaussianNB
 
+def size_of(file):
+    try:
+        return file.stat().st_size
+    except FileNotFoundError:
+        return None
+
 class Held(GaussianNB):
     """Notes each process that fits it, and waits while the file `hold-NAME` exists."""
 
@@ -28,8 +34,9 @@ class Held(GaussianNB):
     def fit(self, features, labels):
         Path(f"fitting-{self.name}-{os.environ.get('SLURM_JOB_ID', 0)}-{os.getpid()}").touch()
         hold = Path(f"hold-{self.name}")
-        while hold.exists():
-            ctypes.PyDLL(None).sleep(int(hold.read_text() or 1))  # keeps the GIL, as compiled code may
+        # The file is not opened, which would make it an input. One that is not empty holds the fit for long.
+        while (size := size_of(hold)) is not None:
+            ctypes.PyDLL(None).sleep(600 if size else 1)  # keeps the GIL, as compiled code may
         return super().fit(features, labels)
 '''
 ENTRY_POINTS = ("clfbench", "snakemake")

@@ -89,14 +89,22 @@ def test_touching_renaming_reordering_and_scoring_settings_retrain_nothing(folde
     for file in [*folder.path.glob("*.*"), *folder.results.glob("splits/*/*")]:
         os.utime(file)
     (folder.path / "other.csv").rename(folder.path / "renamed.csv")
-    folder.study["datasets"]["e"] |= {"path": "renamed.csv", "positive": "no"}
+    folder.study["datasets"]["e"] |= {"path": "renamed.csv", "prevalence": 0.1}
     folder.study["classifiers"]["lda"] |= {"timeout": 100, "jobs": 2}
     for section in ("datasets", "classifiers"):
         folder.study[section] = dict(reversed(folder.study[section].items()))
-    before = folder.table("summary").query("metric == 'recall'").set_index(["dataset", "classifier"]).estimate
     assert folder.rewritten_by_run() == []
-    after = folder.table("summary").query("metric == 'specificity'").set_index(["dataset", "classifier"]).estimate
-    assert after["e"].to_dict() == before["e"].to_dict()
+
+
+def test_another_positive_class_retrains_but_naming_the_default_does_not(folder):
+    def estimate(metric):
+        return folder.table("summary").query("dataset == 'e' and classifier == 'lda' and metric == @metric").estimate
+
+    recall = estimate("recall").item()
+    folder.study["datasets"]["d"]["positive"] = "yes"
+    folder.study["datasets"]["e"]["positive"] = "no"
+    assert folder.rewritten_by_run() == cells("e")
+    assert estimate("specificity").item() == recall
 
 
 def test_without_snakemakes_records_nothing_is_stale_or_retrained(folder):
@@ -156,13 +164,15 @@ def test_one_figure_is_a_target_and_a_deleted_one_comes_back(folder):
 
 
 def test_cores_jobs_order_and_other_entries_change_no_prediction_or_figure(folder, finished):
-    shutil.rmtree(folder.results)
+    for name in ("results", ".clfbench"):
+        shutil.rmtree(folder.path / name)
     folder.study["classifiers"]["tree"]["jobs"] = 3
     folder.study["datasets"] = dict(reversed(folder.study["datasets"].items()))
     folder.run("--cores", 1)
     for name in finished.times("figures/d/**/*.*"):
         assert "pareto" in name or (folder.results / name).read_bytes() == (finished.results / name).read_bytes(), name
-    shutil.rmtree(folder.results)
+    for name in ("results", ".clfbench"):
+        shutil.rmtree(folder.path / name)
     folder.study["classifiers"] = {"bayes": BAYES, "tree": TREE}
     folder.run()
     for name in cells(classifiers=["tree"]):

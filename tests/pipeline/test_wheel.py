@@ -22,9 +22,7 @@ def test_the_wheel_runs_a_study_outside_the_checkout(tmp_path):
     next(environment.glob("lib/*/site-packages")).joinpath("dependencies.pth").write_text(sysconfig.get_path("purelib"))
     study.mkdir()
     options = {"cwd": study, "env": {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}}
-    assert str(environment) in run(
-        python, "-c", "from clfbench.pipeline.location import *; print(SNAKEFILE)", **options
-    )
+    assert str(environment) in run(python, "-c", "from clfbench.location import *; print(SNAKEFILE)", **options)
     run(environment / "bin" / "clfbench", "init", **options)
     assert "has the best accuracy" in run(environment / "bin" / "clfbench", "run", **options)
     assert (study / "results" / "report.pdf").read_bytes().startswith(b"%PDF")

@@ -79,10 +79,6 @@ def test_no_credentials_reach_any_file_or_message(server, tmp_path):
     assert [path.startswith("/api/2.0/mlflow") for path in server.paths] == [False, True]
 
     (tmp_path / "config.yaml").unlink()
-    # Cluster jobs read their estimator's params from the plan, so it must hold them as they are.
-    plan = folder.results / ".cache/plan.pickle"
-    assert plan.read_bytes().count(PASSWORD.encode()) == 1
-    plan.unlink()
     texts = [("output", (done.stdout + done.stderr).encode()) for done in said]
     texts += [it for file in tmp_path.rglob("*") if file.is_file() for it in readable(str(file), file.read_bytes())]
     assert any(name.endswith(".zip/config.yaml") and host.encode() in text for name, text in texts)

@@ -6,7 +6,7 @@ import yaml
 
 from clfbench.errors import UserError
 from clfbench.files import read_json, write_json
-from clfbench.pipeline.run import Run
+from clfbench.pipeline.opening import open_study
 from studies import Folder, clfbench, table
 
 
@@ -70,7 +70,7 @@ def edit_json(path, **changes):
     [
         (lambda it: (it.results / "predictions/d/cv/own.parquet").unlink(), "lack results/predictions/d/cv/own"),
         (lambda it: (it.results / "manifest.json").unlink(), "there is no results/manifest.json"),
-        (lambda it: edit_json(it.results / "manifest.json", format_version=2), "format version 2.*Upgrade"),
+        (lambda it: edit_json(it.results / "manifest.json", format_version=3), "format version 3.*Upgrade"),
         (lambda it: edit_json(it.results / "fits/d/cv/lda.json", fingerprint=""), "as in a stopped run"),
         (lambda it: it.study.update(seed=1), "seed: 0 → 1"),
         (lambda it: it.study["validation"]["cv"].update(folds=5), "validation.cv.folds: 4 → 5"),
@@ -83,7 +83,7 @@ def test_without_training_the_stored_results_must_be_whole_and_this_studys(archi
     edit(folder)
     folder.write()
     with pytest.raises(UserError, match=message):
-        Run.open(tmp_path / "config.yaml")
+        open_study(tmp_path / "config.yaml")
 
 
 def test_without_training_the_question_may_change(archive, tmp_path):
@@ -92,7 +92,7 @@ def test_without_training_the_question_may_change(archive, tmp_path):
     folder.study["datasets"]["d"]["positive"] = "no"
     del folder.study["classifiers"]["own"]
     folder.write()
-    assert Run.open(tmp_path / "config.yaml").study.metric == "f1"
+    assert open_study(tmp_path / "config.yaml").metric == "f1"
 
 
 def test_it_never_overwrites(finished, tmp_path):

@@ -1,8 +1,8 @@
 import pytest
 
+from clfbench.results.records import history
 from clfbench.study.load import load_study
 from clfbench.study.schema import MlflowEntry
-from clfbench.tracking.record import history
 from clfbench.tracking.to_mlflow import log_run
 from studies import Folder, clfbench
 from tracking.sample import with_startup_code
@@ -57,7 +57,13 @@ def test_each_cell_is_one_run_and_a_failure_loses_nothing(tmp_path, monkeypatch)
     assert (tree.data.params["params.max_depth"], tree.data.params["validation.folds"]) == ("2", "4")
     assert (tree.info.status, tree.data.tags["clfbench.run"]) == ("FINISHED", "1")
     assert not (tmp_path / "startup/network").exists()
-    assert {entry.name for entry in folder.path.iterdir()} == {".snakemake", "config.yaml", "data.csv", "results"}
+    assert {entry.name for entry in folder.path.iterdir()} == {
+        ".clfbench",
+        ".snakemake",
+        "config.yaml",
+        "data.csv",
+        "results",
+    }
 
 
 def test_a_missing_extra_is_refused_before_training(tmp_path):

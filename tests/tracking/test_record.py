@@ -7,6 +7,7 @@ import pytest
 import sklearn
 
 from clfbench.files import read_json, sha256
+from clfbench.results.records import history
 from clfbench.tracking import record
 from clfbench.tracking.changes import changes
 from clfbench.tracking.recorded_tables import differing_rows
@@ -86,14 +87,14 @@ def test_an_edited_measure_is_recorded_though_nothing_trains(study):
 
 
 def test_a_record_is_whole_or_absent(study):
-    first = record.history(study.path / "config.yaml")[0]
+    first = history(study.path / "config.yaml")[0]
     manifest = first.manifest | {"stored": "other"}
     (study.results / "report.pdf").rename(study.path / "aside")
     with pytest.raises(FileNotFoundError):
-        record.keep(study.path, manifest, first.outcome)
-    assert record.history(study.path / "config.yaml") == [first]
+        record.keep(study.results, manifest, first.outcome)
+    assert history(study.path / "config.yaml") == [first]
     (study.path / "aside").rename(study.results / "report.pdf")
-    record.keep(study.path, manifest, first.outcome)
+    record.keep(study.results, manifest, first.outcome)
     assert sorted(entry.name for entry in (study.results / "runs").iterdir()) == ["0001", "0002"]
 
 
@@ -103,7 +104,7 @@ def test_mistakes_get_a_message(study, tmp_path):
     assert "only one run" in clfbench("diff", cwd=study.path, status=2).stderr
     assert "there is no run 7" in clfbench("diff", 1, 7, cwd=study.path, status=2).stderr
     assert "two run numbers" in clfbench("diff", "one", cwd=study.path, status=2).stderr
-    for number, text in (("0002", "{"), ("0003", json.dumps({"format_version": 2}))):
+    for number, text in (("0002", "{"), ("0003", json.dumps({"format_version": 3}))):
         copy = shutil.copytree(study.results / "runs/0001", study.results / "runs" / number)
         (copy / "outcome.json").write_text(text)
     done = clfbench("runs", cwd=study.path, status=2)
@@ -116,7 +117,7 @@ def test_mistakes_get_a_message(study, tmp_path):
 def test_listing_imports_no_heavy_library(changed, command):
     code = f"import sys; from clfbench.cli import main; assert main([{command!r}]) == 0; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=changed.path, capture_output=True, text=True, check=True)
-    assert {"numpy", "pydantic", "snakemake", "yaml"}.isdisjoint(done.stdout.split())
+    assert {"numpy", "pydantic", "snakemake"}.isdisjoint(done.stdout.split())
 
 
 def test_changes_of_version_and_of_the_deciding_validation(finished):

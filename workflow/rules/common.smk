@@ -1,68 +1,77 @@
+import re
+
 from clfbench.files import file_name
-from clfbench.pipeline.plan import cell_name
-from clfbench.study.schema import ACROSS
+from clfbench.results import paths, store
+from clfbench.study.schema import ACROSS, CellName
+
+
+def in_results(pattern):
+    return f"{plan.results}/{pattern}"
+
+
+def in_cache(pattern):
+    return in_results(f"{paths.CACHE}/{pattern}")
+
+
+def in_store(pattern):
+    return f"{plan.store.root}/{pattern}"
+
+
+def one_of(values):
+    return "|".join(map(re.escape, values)) or "(?!)"
 
 
 wildcard_constraints:
-    dataset=session.one_of(study.datasets),
-    validation=session.one_of(study.validation),
-    classifier=session.one_of(study.classifiers),
-    share=r"\d+",
+    dataset=one_of(session.wildcard_values("dataset")),
+    validation=one_of(session.wildcard_values("validation")),
+    classifier=one_of(session.wildcard_values("classifier")),
+    key=r"[0-9a-f-]+",
+    part=r"\d+-of-\d+",
 
 
-def every(*patterns, **given):
-    """The patterns for all the study's names. A wildcard that is given as None is left open."""
-    names = {"dataset": study.datasets, "validation": study.validation, "classifier": study.classifiers} | given
-    values = {key: [file_name(name) for name in each] for key, each in names.items() if each is not None}
-    return [
-        path
-        for pattern in patterns
-        for path in expand(
-            pattern, **{key: values[key] for key in values if f"{{{key}}}" in pattern}, allow_missing=True
-        )
-    ]
+names = session.names
 
 
-def fingerprint(of):
-    return lambda wildcards: of(**session.names(wildcards))
+def receipts_of(step):
+    """An input function: the step's receipts for the job's data set and validation, as far as it has those."""
+    return lambda wildcards: plan.receipts_of(step, *names(wildcards).values())
 
 
-def classifier_of(wildcards):
-    return study.classifiers[session.names(wildcards)["classifier"]]
+def stored_data(dataset):
+    """A file in the store never changes, so its date means nothing."""
+    return ancient(plan.data[dataset])
 
 
-def if_stale(inputs):
-    """A current cell has no inputs, so that touching, copying or rereading the data cannot retrain it.
-
-    `ancient()` would not do: Snakemake skips its other checks for any job below one that runs.
-    """
-
-    def chosen(wildcards):
-        forced = workflow.dag_settings
-        is_forced = forced.forceall or not {"download", "split", "train", "train_share"}.isdisjoint(forced.forcerun)
-        return inputs(wildcards) if is_forced or cell_name(session.names(wildcards)) in plan.stale_cells else []
-
-    return chosen
+def stored_splits(dataset, validation):
+    return ancient(plan.splits[dataset, validation])
 
 
-def training_inputs(wildcards):
-    return [paths.CHECKED, *expand([paths.FEATURES, paths.ROWS, paths.SPLITS], **wildcards)]
+def cell_of(wildcards):
+    return plan.tasks[wildcards.key].cell
 
 
-def doubled(resource):
-    def amount(wildcards):
-        growth = session.submissions.growth(wildcards) if session.submissions else 1
-        return getattr(classifier_of(wildcards), resource) * growth
-
-    return amount
+def entry_of(wildcards):
+    return study.classifiers[cell_of(wildcards).classifier]
 
 
-def classifiers_that(test):
-    return session.one_of([name for name, entry in study.classifiers.items() if test(entry)])
+def tasks_that(test):
+    return one_of(key for key, task in plan.tasks.items() if test(study.classifiers[task.cell.classifier]))
 
 
-def charts_beside(wildcards):
-    validation = wildcards.figure.partition("/")[0]
-    has_predictions = wildcards.dataset != ACROSS and validation in map(file_name, study.validation)
-    patterns = [paths.COMPARISON_CHARTS, *[paths.PREDICTION_CHARTS] * has_predictions]
-    return [pattern.format(dataset=wildcards.dataset, validation=validation) for pattern in patterns]
+def cores_of(entry):
+    return max(entry.threads, entry.cores_per_fit)
+
+
+def published(wildcards):
+    """With `train: false`, the stored predictions are given."""
+    if study.train:
+        return plan.receipts_of("publish", *names(wildcards).values())
+    cells = [cell for cell in study.cells() if cell[:2] == tuple(names(wildcards).values())]
+    return [ancient(in_results(paths.fill(paths.PREDICTIONS, **cell._asdict()))) for cell in cells]
+
+
+def compared(wildcards):
+    """The comparison across data sets builds on the comparison on each."""
+    if wildcards.dataset == ACROSS:
+        return [receipt for name in study.datasets for receipt in plan.receipts_of("compare", name)]
+    return plan.receipts_of("evaluate", *names(wildcards).values())

@@ -1,49 +1,43 @@
-# Which figures apply depends on the data, so these rules declare their charts, and `figure` reaches the single files.
+# Which figures apply depends on the data, so the receipts list their files, and `figure` reaches a single one.
 
 
 rule draw_predictions:
     input:
-        SCORED,
+        predictions=published,
     output:
-        paths.PREDICTION_CHARTS,
+        figures=in_cache("draw_predictions/{dataset}/{validation}/{part}/{key}.pickle"),
+        receipt=in_cache("draw_predictions/{dataset}/{validation}/{part}/{key}.json"),
     log:
-        "results/logs/draw/{dataset}/{validation}.log",
+        in_results("logs/draw_predictions/{dataset}/{validation}/{part}/{key}.log"),
     localrule: True
-    params:
-        plan.look,
-        fingerprint(plan.evaluate),
     run:
-        session.step("draw_predictions", wildcards, output, log, shared=True)
+        session.run("draw_predictions", names(wildcards), input, output, log, {"part": wildcards.part})
 
 
 rule draw_comparisons:
     input:
-        paths.COMPARISONS,
-        lambda wildcards: [paths.AUDIT_SCORES] if study.audited and wildcards.dataset != ACROSS else [],
+        comparisons=receipts_of("compare"),
+        audit=receipts_of("score_audit"),
     output:
-        paths.COMPARISON_CHARTS,
+        figures=in_cache("draw_comparisons/{dataset}/{part}/{key}.pickle"),
+        receipt=in_cache("draw_comparisons/{dataset}/{part}/{key}.json"),
     log:
-        "results/logs/draw/{dataset}.log",
-    wildcard_constraints:
-        dataset=session.one_of(study.compared),
+        in_results("logs/draw_comparisons/{dataset}/{part}/{key}.log"),
     localrule: True
-    params:
-        plan.look,
-        study.labels("validation"),
-        bool(study.audited),
     run:
-        session.step("draw_comparisons", wildcards, output, log, shared=True)
+        session.run("draw_comparisons", names(wildcards), input, output, log, {"part": wildcards.part})
 
 
 rule figure:
     input:
-        charts_beside,
+        from_predictions=receipts_of("draw_predictions"),
+        from_comparisons=receipts_of("draw_comparisons"),
     output:
-        Path(paths.FIGURES, "{dataset}", "{figure}.{ending,pdf|svg|png|csv}"),
+        figure=in_results(paths.FIGURE),
     log:
-        "results/logs/figure/{dataset}/{figure}.{ending}.log",
+        in_results("logs/figure/{dataset}/{figure}.{ending}.log"),
     wildcard_constraints:
-        dataset=session.one_of(study.compared),
+        ending="pdf|svg|png|tiff|eps|csv",
     localrule: True
     run:
-        session.step("figure", wildcards, output, log, list(map(str, input)))
+        session.run("figure", names(wildcards), input, output, log)

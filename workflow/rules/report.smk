@@ -1,50 +1,29 @@
-FINDINGS = [*every(paths.EVALUATIONS), *every(paths.COMPARISONS, dataset=study.compared)]
-
-if study.train:
-
-    rule describe:
-        input:
-            every(paths.FACTS, paths.FITS, paths.EVALUATIONS),
-        output:
-            paths.MANIFEST,
-        log:
-            "results/logs/describe.log",
-        localrule: True
-        params:
-            plan.whole_study,
-            plan.look,
-        run:
-            session.step("describe", wildcards, output, log)
-
-
 rule report:
     input:
-        FINDINGS,
-        every(paths.FACTS, paths.FITS, paths.PREDICTION_CHARTS),
-        every(paths.COMPARISON_CHARTS, dataset=study.compared),
-        paths.MANIFEST,
+        checked=plan.receipts_of("check"),
+        published=plan.receipts_of("publish"),
+        evaluations=plan.receipts_of("evaluate"),
+        figures=[*plan.receipts_of("draw_predictions"), *plan.receipts_of("draw_comparisons")],
     output:
-        paths.HTML,
-        paths.PDF,
-        paths.SUMMARY,
-        [f"{paths.TABLES}/{table}.csv" for table in paths.TABLE_NAMES],
-        paths.PAPER_FILES,
+        html=in_results(paths.HTML),
+        pdf=in_results(paths.PDF),
+        tables=expand(in_results(paths.TABLE), table=paths.TABLE_NAMES),
+        paper=[in_results(name) for name in paths.PAPER_FILES],
+        receipt=plan.receipts["report"][()],
     log:
-        "results/logs/report.log",
+        in_results("logs/report.log"),
     localrule: True
-    params:
-        plan.whole_study,
     run:
-        session.step("report", wildcards, output, log)
+        session.run("report", {}, input, output, log)
 
 
 rule record:
     input:
-        rules.report.output,
+        report=rules.report.output.receipt,
     output:
-        paths.RECORDED,
+        receipt=plan.receipts["record"][()],
     log:
-        "results/logs/record.log",
+        in_results("logs/record.log"),
     localrule: True
     run:
-        session.step("record", wildcards, output, log)
+        session.run("record", {}, input, output, log, {"started": plan.started})

@@ -1,74 +1,78 @@
-# Every data set is read and split before any training starts. It runs whenever a cell is stale.
-rule check:
-    input:
-        every(paths.FACTS, paths.SPLITS),
-    output:
-        paths.CHECKED,
-    log:
-        "results/logs/check.log",
-    localrule: True
-    params:
-        plan.token,
-    run:
-        session.step("check", wildcards, output, log)
+# `train` and `enter` make only the cells that the store lacks. The others are plain inputs of `publish`.
 
 
 rule train:
     input:
-        if_stale(training_inputs),
+        data=lambda wildcards: stored_data(cell_of(wildcards).dataset),
+        splits=lambda wildcards: stored_splits(*cell_of(wildcards)[:2]),
+        checked=plan.receipts_of("check"),
     output:
-        paths.CELL,
+        receipt=update(in_store(store.CELL)),
     log:
-        "results/logs/train/{dataset}/{validation}/{classifier}.log",
+        in_results("logs/train/{key}.log"),
     wildcard_constraints:
-        classifier=classifiers_that(lambda entry: entry.class_path and entry.jobs == 1),
-    threads: lambda wildcards: classifier_of(wildcards).threads
+        key=tasks_that(lambda entry: entry.class_path),
+    threads: lambda wildcards: 1 if workflow.local_exec and workflow.is_main_process else cores_of(entry_of(wildcards))
     resources:
-        mem_mb=doubled("mem_mb"),
-        runtime=doubled("runtime"),
+        mem_mb=lambda wildcards: entry_of(wildcards).mem_mb * adapter.growth(wildcards.key),
+        runtime=lambda wildcards: entry_of(wildcards).runtime * adapter.growth(wildcards.key),
         attempt=lambda wildcards, attempt: attempt,
-    run:
-        session.train(wildcards, output, log, threads, resources.attempt)
-
-
-use rule train as train_share with:
-    input:
-        training_inputs,
-    output:
-        temp(paths.SHARE),
-    log:
-        "results/logs/train/{dataset}/{validation}/{classifier}/{share}.log",
-    wildcard_constraints:
-        classifier=classifiers_that(lambda entry: entry.jobs > 1),
     params:
-        lambda wildcards: (plan.cells[cell_name(session.names(wildcards))], classifier_of(wildcards).jobs),
-
-
-rule gather:
-    input:
-        if_stale(lambda wildcards: expand(paths.SHARE, share=range(classifier_of(wildcards).jobs), **wildcards)),
-    output:
-        paths.CELL,
-    log:
-        "results/logs/train/{dataset}/{validation}/{classifier}.log",
-    wildcard_constraints:
-        classifier=classifiers_that(lambda entry: entry.jobs > 1),
-    localrule: True
+        cell=lambda wildcards: "/".join(cell_of(wildcards)),
+    message:
+        "train {params.cell} as {wildcards.key}"
     run:
-        session.step("gather", wildcards, output, log)
+        session.train(wildcards.key, input, output, log, threads, resources.attempt)
 
 
 # Predictions made elsewhere.
 rule enter:
     input:
-        if_stale(training_inputs),
+        splits=lambda wildcards: stored_splits(*cell_of(wildcards)[:2]),
+        checked=plan.receipts_of("check"),
     output:
-        paths.CELL,
+        receipt=update(in_store(store.CELL)),
     log:
-        "results/logs/train/{dataset}/{validation}/{classifier}.log",
+        in_results("logs/enter/{key}.log"),
     wildcard_constraints:
-        classifier=classifiers_that(lambda entry: entry.predictions),
+        key=tasks_that(lambda entry: entry.predictions),
+    priority: 2
+    localrule: True
+    run:
+        session.run("enter", cell_of(wildcards)._asdict(), input, output, log)
+
+
+# It copies the data's facts, the splits and the predictions to the results. Its receipt lists those files.
+rule publish:
+    input:
+        data=lambda wildcards: stored_data(names(wildcards)["dataset"]),
+        splits=lambda wildcards: stored_splits(**names(wildcards)),
+        cells=lambda wildcards: [
+            ancient(receipt) for receipts in plan.cells_under(**names(wildcards)).values() for receipt in receipts
+        ],
+    output:
+        receipt=in_cache("publish/{dataset}/{validation}/{key}.json"),
+    log:
+        in_results("logs/publish/{dataset}/{validation}/{key}.log"),
     priority: 1
     localrule: True
     run:
-        session.step("enter", wildcards, output, log)
+        session.run("publish", names(wildcards), input, output, log, {"cells": plan.cells_under(**names(wildcards))})
+
+
+if study.train:
+
+    # For one cell that is asked for by its path.
+    rule publish_cell:
+        input:
+            splits=lambda wildcards: stored_splits(*CellName(**names(wildcards))[:2]),
+            cell=lambda wildcards: ancient(plan.cells[CellName(**names(wildcards))]),
+        output:
+            predictions=in_results(paths.PREDICTIONS),
+            seen=in_results(paths.SEEN),
+            fits=in_results(paths.FITS),
+        log:
+            in_results("logs/publish_cell/{dataset}/{validation}/{classifier}.log"),
+        localrule: True
+        run:
+            session.run("publish_cell", names(wildcards), input, output, log)

@@ -103,6 +103,8 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("-o", "--out", type=Path, metavar="ZIP", help="a new file (default: clfbench-run-N.zip)")
     export.add_argument("--with-data", action="store_true", help="include the raw data")
 
+    add_study(add("clean", "free the stored fits and data that no study in the folder uses now"))
+
     add("schema", "print the study file's JSON Schema, for editors")
     return parser
 

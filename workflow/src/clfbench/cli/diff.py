@@ -6,9 +6,9 @@ from pathlib import Path
 
 from clfbench.errors import UserError
 from clfbench.formatting import printable
+from clfbench.results.records import history, numbered
 from clfbench.tracking.changes import changes
 from clfbench.tracking.moves import moved_numbers, moved_tests, moved_verdicts
-from clfbench.tracking.record import history, numbered
 
 MOST_LINES = 10
 

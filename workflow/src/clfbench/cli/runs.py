@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from clfbench.errors import UserError
 from clfbench.formatting import number, printable
+from clfbench.results.records import Record, history
 from clfbench.tracking.changes import changes, commit
-from clfbench.tracking.record import Record, history
 
 
 def main(arguments: Namespace) -> int:

@@ -1,13 +1,15 @@
 """`clfbench splits`."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from clfbench.cli.run import run_study
-from clfbench.results import paths
+from clfbench.cli import available_cores
+from clfbench.pipeline.adapter import run_workflow
+from clfbench.study.location import results_of
 
 
 def main(arguments: Namespace) -> int:
-    if not (status := run_study(arguments.config, arguments.cores, arguments.verbose, None, ["splits"])):
-        print(f"Splits: {Path(paths.SPLITS_CSV).resolve().parents[1]} has a CSV file for each data set and validation.")
+    folder = results_of(arguments.config) / "splits"
+    status = run_workflow(arguments.config, ["splits"], arguments.cores, available_cores(), arguments.verbose)
+    if status == 0:
+        print(f"Splits: {folder} has a CSV file for each data set and validation.")
     return status

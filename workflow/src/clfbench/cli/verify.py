@@ -9,14 +9,15 @@ from typing import Any
 from clfbench.cli.diff import MOST_LINES, sections
 from clfbench.errors import UserError
 from clfbench.formatting import counted, printable
+from clfbench.pipeline.keys import data_key
 from clfbench.pipeline.opening import open_study
-from clfbench.pipeline.plan import Plan
 from clfbench.results import paths
 from clfbench.results.folder import STUDY_MARKER, claim
+from clfbench.results.records import Record, history, read_versioned
+from clfbench.results.stored_study import stored_study
+from clfbench.study.location import study_folder
 from clfbench.tracking.agreement import compared_files, difference
 from clfbench.tracking.changes import changes
-from clfbench.tracking.manifest import as_recorded, read_versioned
-from clfbench.tracking.record import Record, history
 from clfbench.tracking.rerun import rerun
 
 NO_CAUSE = (
@@ -27,26 +28,28 @@ NO_CAUSE = (
 
 def main(arguments: Namespace) -> int:
     study, record = open_study(arguments.config), history(arguments.config)[-1]
-    folder = arguments.config.absolute().parent.resolve()
-    options = [*["--cores", str(arguments.cores)] * bool(arguments.cores), *["--verbose"] * arguments.verbose]
-    recorded = record.manifest
+    folder = study_folder(arguments.config)
+    results = folder / study.results_folder
     try:
-        _ = Plan(study.model_copy(update={"train": True}), folder).data
+        for name in study.datasets:
+            data_key(study, name, folder)
     except UserError as error:
         print(f"Run {record.number} is not verified: training needs the data.\n{arguments.config}: {error}")
         return 1
+    options = ["--cores", str(arguments.cores)] if arguments.cores else []
+    if arguments.verbose:
+        options.append("--verbose")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the rerun and its folder go too
-    with claim(folder / paths.RESULTS, STUDY_MARKER), TemporaryDirectory(prefix="clfbench-verify-") as name:
-        if not rerun(study, folder, Path(name), options):
+    with claim(results, STUDY_MARKER), TemporaryDirectory(prefix="clfbench-verify-") as scratch:
+        fresh = rerun(arguments.config, results, Path(scratch), options)
+        if fresh is None:
             print(f"Run {record.number} is not verified: the rerun failed.")
             return 1
-        again = read_versioned(Path(name, paths.MANIFEST))
-        files, timings = compared_files([recorded["study"], again["study"]]), record.outcome["timings"]
-        differences = (
-            f"{file}: {found}" for file in files if (found := difference(folder / file, name / file, timings))
-        )
-        first = next(differences, None)
-    causes = _causes(record, again, study.publishable())
+        again = read_versioned(fresh / paths.MANIFEST)
+        files = compared_files([stored_study(record.manifest, results), stored_study(again, fresh)], fresh)
+        differences = ((file, difference(results / file, fresh / file, record.outcome["timings"])) for file in files)
+        first = next((f"{study.results_folder / file}: {found}" for file, found in differences if found), None)
+    causes = _causes(record, again)
     if first:
         print(f"Run {record.number} does not reproduce. The first difference is in\n{printable(first)}.\n")
     else:
@@ -61,10 +64,10 @@ def main(arguments: Namespace) -> int:
     return int(bool(first))
 
 
-def _causes(record: Record, again: dict[str, Any], study: dict[str, Any]) -> dict[str, list[str]]:
-    """The rerun's own study differs in its paths, and `train` and `mlflow` change no result."""
+def _causes(record: Record, again: dict[str, Any]) -> dict[str, list[str]]:
+    """`train` and `mlflow` change no result, and an archive keeps the user's files in other places."""
     made = record.manifest | record.manifest.get("trained", {})
-    study = as_recorded(study) | {key: made["study"][key] for key in ("train", "mlflow")}
+    study = again["study"] | {key: made["study"][key] for key in ("train", "mlflow")}
     before, after = (
         manifest | {"files": {Path(path).name: checksum for path, checksum in manifest["files"].items()}, "git": None}
         for manifest in (made, again | {"study": study})

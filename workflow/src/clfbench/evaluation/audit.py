@@ -8,10 +8,27 @@ import numpy as np
 from scipy.special import stdtrit
 
 from clfbench.arrays import Array, divide, mean_of_defined
-from clfbench.evaluation.audit_scores import Reading, Scored
 
 LEAST_COVERAGE = 0.9  # of the true values; a method that answers less often may be skipping the hard samples
 NEGLIGIBLE = 0.1  # of the lowest RMSE; near-identical methods differ significantly by far less
+
+
+class Reading(NamedTuple):
+    """One way to an estimate: a method and, for the bootstrap, one of its estimators."""
+
+    method: str
+    estimator: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One classifier. NaN is undefined."""
+
+    truth: Array  # (samples,)
+    estimates: Array  # (readings, samples)
+    gaps: dict[str | None, str]  # the commonest reason for an undefined value, by method; None for the true value
+    failure: str | None = None  # why one of its cells has no predictions at all
 
 
 class Errors(NamedTuple):

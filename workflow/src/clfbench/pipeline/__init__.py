@@ -1,1 +1,1 @@
-"""What the Snakemake rules need: fingerprints, the run's lock and warm workers."""
+"""What the Snakemake rules need: the plan of a run, its workers, and the adapter to Snakemake."""

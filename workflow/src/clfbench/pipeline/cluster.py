@@ -1,4 +1,4 @@
-"""Training jobs that run on other machines: their retries, and the fence around those that outlive their run."""
+"""Training jobs that run on other machines: the plan that they work from, and their retries."""
 
 import os
 import pickle
@@ -7,83 +7,81 @@ import shutil
 import subprocess
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from clfbench.files import write
 from clfbench.pipeline.plan import Plan
-from clfbench.results import paths
+from clfbench.pipeline.session import Session
+from clfbench.results import paths, store
 
-TOKEN = "CLFBENCH_RUN"  # in the environment of a run's jobs
+# In the environment of a run's jobs.
+PLAN_VARIABLE, TOKEN_VARIABLE = "CLFBENCH_PLAN", "CLFBENCH_RUN"
 
 
 def store_plan(plan: Plan) -> None:
-    os.environ[TOKEN] = plan.token
-    write(Path(paths.PLAN), pickle.dumps(plan.without_credentials()))
+    path = plan.results / paths.PLAN
+    os.environ.update({PLAN_VARIABLE: str(path), TOKEN_VARIABLE: plan.token})
+    write(plan.folder / path, pickle.dumps(plan))
 
 
-def stored_plan(study_folder: Path) -> Plan:
+def stored_plan() -> Plan:
     """A job works from the plan of the run that submitted it, even if the study file has changed since."""
     with suppress(FileNotFoundError):
-        plan: Plan = pickle.loads((study_folder / paths.PLAN).read_bytes())
-        if os.environ.get(TOKEN) == plan.token:
+        plan: Plan = pickle.loads(Path(os.environ[PLAN_VARIABLE]).read_bytes())
+        if os.environ[TOKEN_VARIABLE] == plan.token:
             return plan
     print("This job belongs to a run that has ended, so it writes nothing.", file=sys.stderr)
     os._exit(1)  # an orderly exit would let Snakemake touch a newer run's files
 
 
-def disown_jobs() -> None:
-    """Jobs submitted so far can no longer write results. Slurm's are cancelled too, to free their nodes."""
-    name = Path(paths.SLURM_JOB_NAME)
-    if name.exists():
-        Path(paths.PLAN).unlink(missing_ok=True)
-        if shutil.which("scancel"):
-            with suppress(subprocess.SubprocessError):  # the next run tries again
-                subprocess.run(["scancel", "--name", name.read_text()], check=True, capture_output=True, timeout=30)
-                name.unlink()
+def cancel_earlier_jobs(results: Path) -> None:
+    """Those that a run submitted to Slurm before it was stopped or killed. What they have fitted is kept."""
+    name = results / paths.SLURM_JOB_NAME
+    if name.exists() and shutil.which("scancel"):
+        with suppress(subprocess.SubprocessError):  # the next run tries again
+            subprocess.run(["scancel", "--name", name.read_text()], check=True, capture_output=True, timeout=30)
+            name.unlink()
 
 
 class Submissions:
     """Follows the jobs that an executor submits. Snakemake retries a failed one, and after that would end the run."""
 
-    def __init__(self, executor: Any, give_up: Callable[[Any, str], bool]) -> None:
-        """`give_up(job, reason)` writes the outputs of a failed cell, and says whether it could."""
-        self._executor, self._give_up = executor, give_up
-        self._doublings: Counter[frozenset[object]] = Counter()
-        self._causes: defaultdict[frozenset[object], list[str]] = defaultdict(list)
+    def __init__(self, executor: Any, session: Session) -> None:
+        self._executor, self._session = executor, session
+        self._doublings: Counter[str] = Counter()
+        self._causes: defaultdict[str, list[str]] = defaultdict(list)
         self._report_error, executor.report_job_error = executor.report_job_error, self._on_error
         self._job_name = getattr(executor, "run_uuid", None)  # only Slurm's executor has one
         if self._job_name:
-            write(Path(paths.SLURM_JOB_NAME), self._job_name)
+            write(session.results / paths.SLURM_JOB_NAME, self._job_name)
 
-    def growth(self, wildcards: Any) -> int:
-        """What a job's memory and run time are multiplied by on its next attempt."""
-        return 1 << self._doublings[frozenset(wildcards.items())]
+    def growth(self, key: str) -> int:
+        return 1 << self._doublings[key]
 
     def cancel(self) -> None:
+        (self._session.results / paths.PLAN).unlink(missing_ok=True)
         if self._job_name:
-            disown_jobs()
+            cancel_earlier_jobs(self._session.results)
         else:
-            Path(paths.PLAN).unlink(missing_ok=True)
             self._executor.cancel_jobs(list(self._executor.active_jobs))
 
     def _on_error(self, submitted: Any, msg: str | None = None, **details: object) -> None:
-        job = submitted.job
+        job, plan = submitted.job, self._session.plan
         if self._job_name:  # Slurm's executor looks less and less often until a job succeeds
             self._executor.next_seconds_between_status_checks = 5
         if not job.is_group():
-            key = frozenset(job.wildcards.items())
+            key = job.wildcards.key
             # A request that the cluster refused outright was probably too large.
             self._doublings[key] = max(0, self._doublings[key] + (1 if submitted.external_jobid else -1))
             self._causes[key].append(_cause(msg or ""))
             if job.attempt > job.restart_times:
-                causes = "; ".join(dict.fromkeys(self._causes[key]))
-                if self._give_up(job, f"its cluster job was lost on every attempt ({causes}); see {job.log[0]}"):
-                    self._executor.print_job_error(submitted, msg, **details)
-                    self._executor.report_job_success(submitted)
-                    return
+                cause = f"its cluster job was lost on every attempt ({'; '.join(dict.fromkeys(self._causes[key]))})"
+                self._session.failure_of(plan.tasks[key], cause).save(plan.store.path(store.CELL, key))
+                self._executor.print_job_error(submitted, msg, **details)
+                self._executor.report_job_success(submitted)
+                return
         self._report_error(submitted, msg, **details)
 
 

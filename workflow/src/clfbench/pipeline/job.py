@@ -1,59 +1,61 @@
-"""One Snakemake job as its script sees it, and how a worker runs that script."""
+"""One Snakemake job, as its script sees it."""
 
-import errno
-import os
-import pickle
 import runpy
-import sys
-import traceback
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from clfbench.errors import UserError
-from clfbench.files import file_name, write
-from clfbench.pipeline.location import SCRIPTS
-from clfbench.results import paths
-from clfbench.results.folder import note_written
+from clfbench.location import SCRIPTS
+from clfbench.pipeline.watching import watched_so_far
+from clfbench.results.store import Receipt
+from clfbench.results.watched import Watched
 from clfbench.study.schema import Study
 
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+if TYPE_CHECKING:
+    from clfbench.results.results import Results
 
 
 @dataclass(frozen=True)
 class Job:
-    """Workers run in the study's folder, so every path is relative to it."""
+    """Its paths are absolute, because the user's code may change the working folder."""
 
     step: str
     study: Study
-    names: dict[str, str]  # the user's names of its dataset, validation and classifier, as far as it has them
-    outputs: list[Path]
-    log: Path
-    fingerprint: str
-    started: float  # when the run began
+    study_folder: Path
+    store_folder: Path
+    names: Mapping[str, str]  # the user's names of its dataset, validation and classifier, as far as it has them
+    inputs: Mapping[str, list[Path]] = field(default_factory=dict)  # by their names in the rule
+    outputs: Mapping[str, Path] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
 
-    def path(self, pattern: str, **names: str) -> Path:
-        return paths.fill(pattern, **(self.names | names))
+    @property
+    def results_folder(self) -> Path:
+        return self.study_folder / self.study.results_folder
 
-    def load(self, pattern: str, **names: str) -> Any:
-        return pickle.loads(self.path(pattern, **names).read_bytes())
+    @property
+    def part(self) -> slice:
+        """Which items of a list this job takes, where its rule deals them among parts such as `1-of-2`."""
+        number, count = map(int, self.params["part"].split("-of-"))
+        return slice(number - 1, None, count)
 
-    def store(self, content: object) -> None:
-        """As the job's first output."""
-        write(self.outputs[0], pickle.dumps(content, protocol=5))
+    def input(self, name: str) -> Path:
+        (path,) = self.inputs[name]
+        return path
 
-    def wrote(self, files: Iterable[Path]) -> None:
-        """Note the files that the rule cannot name beforehand, and remove the last run's that are now obsolete."""
-        results = Path(paths.RESULTS)
-        listing = Path(self.step, *map(file_name, self.names.values()), "files.json")
-        note_written(results, listing, files, names=self.names, output=str(self.outputs[0].relative_to(results)))
+    def results(self) -> "Results":
+        from clfbench.results.opening import open_results  # not at the top: Snakemake's process has no use for it
 
+        return open_results(self.study, self.results_folder, self.study_folder)
 
-class StepError(Exception):
-    """A script raised. Its own exception might not unpickle, or might pull scikit-learn into Snakemake's process."""
+    def finish(self, files: Iterable[Path] = (), watched: Iterable[Watched] = (), **notes: object) -> None:
+        """Write the job's receipt. `files` are those that it wrote beyond the outputs that its rule names."""
+        receipt = self.outputs["receipt"]
+        base = self.results_folder if receipt.is_relative_to(self.results_folder) else self.store_folder
+        written = [*files, *(path for path in self.outputs.values() if path != receipt)]
+        names = sorted({file.relative_to(base).as_posix() for file in written})
+        Receipt(names, sorted({*watched, *watched_so_far()}), notes=notes).save(receipt)
 
 
 @cache
@@ -61,37 +63,6 @@ def _script(step: str) -> dict[str, Any]:
     return runpy.run_path(str(SCRIPTS / f"{step}.py"))
 
 
-@contextmanager
-def _output_to(log: Path) -> Iterator[None]:
-    """Also what compiled code prints."""
-    with log.open("a") as file:
-        for stream in (1, 2):
-            os.dup2(file.fileno(), stream)
-        try:
-            yield
-        finally:
-            sys.stdout.flush()
-            sys.stderr.flush()
-
-
-def _raise_if_disk_full(error: BaseException | None) -> None:
-    """That is no fault of the data or the classifier, whatever exception it was turned into."""
-    while error:
-        if isinstance(error, OSError) and error.errno in NO_ROOM:
-            raise OSError(error.errno, os.strerror(error.errno))
-        error = error.__context__
-
-
-def call(job: Job, function: str, *arguments: object) -> bytes:
-    """Run a function of the job's script, if it has it. The result stays pickled until a worker needs it."""
-    with _output_to(job.log):
-        try:
-            run = _script(job.step).get(function)
-            return pickle.dumps(run and run(job, *arguments), protocol=5)
-        except BaseException as error:
-            _raise_if_disk_full(error)
-            if isinstance(error, UserError):
-                print(error)
-                raise UserError(str(error)) from None
-            traceback.print_exc()
-            raise StepError(f"{type(error).__name__}: {str(error).strip()}") from None
+def run_script(job: Job) -> None:
+    """In a worker: `main(job)` of the script that has the rule's name."""
+    _script(job.step)["main"](job)

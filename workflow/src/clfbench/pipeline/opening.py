@@ -4,13 +4,36 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from clfbench.errors import naming
+from clfbench.errors import UserError, naming
 from clfbench.measures.of_study import resolve_measures
+from clfbench.results.folder import OWN_NAMES, STUDY_MARKER
 from clfbench.study.load import load_study
+from clfbench.study.location import study_folder
+from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
+from clfbench.tracking.given import with_given_results
 
 
 def open_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
-    study = load_study(path, overrides)
+    study, folder = load_study(path, overrides), study_folder(path)
     with naming(path):
-        return resolve_measures(study)
+        _check_places(study, folder)
+        return resolve_measures(study) if study.train else with_given_results(study, folder)
+
+
+def _check_places(study: Study, folder: Path) -> None:
+    """Refuse any file of the user's that lies where results would replace it."""
+    results = (folder / study.results_folder).resolve()
+    if folder.is_relative_to(results):
+        raise UserError("output: name a folder for the results alone, such as `results`, not one that holds the study.")
+    given = [folder / file for file in study.outside_predictions()]
+    given += [
+        file
+        for entry in study.datasets.values()
+        for path in entry.files.values()
+        for file in matching_files(path, folder)
+    ]
+    own = {(results / name).resolve() for name in OWN_NAMES[STUDY_MARKER]}
+    for file in given:
+        if inside := own.intersection(file.resolve().parents):
+            raise UserError(f"{file} is in {min(inside)}, where clfbench replaces files. Move it elsewhere.")

@@ -1,203 +1,197 @@
-"""What each job depends on, as one fingerprint that its rule passes to Snakemake as a param.
+"""The plan of a run: every job's key, and which jobs are still to do.
 
-Snakemake alone misses edited modules, upgraded libraries and data with an older date, and it reruns on a mere touch.
+A job's output is named by its key, a hash of its settings and of the keys of the jobs before it. An output that exists
+is therefore current, and Snakemake need not compare dates, params or code.
 """
 
-import hashlib
-import json
 import os
 import time
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from itertools import product
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import NamedTuple
 
-from clfbench.errors import UserError
-from clfbench.files import read_json, sha256
-from clfbench.pipeline.location import LIBRARY, SCRIPTS
-from clfbench.results import paths
-from clfbench.results.folder import OWN_NAMES, STUDY_MARKER
-from clfbench.study.classifiers import NON_FITTING_KEYS
-from clfbench.study.datasets import PROBLEM_KEYS, SCORING_KEYS
+from clfbench.files import sha256
+from clfbench.location import own_code
+from clfbench.pipeline import keys
+from clfbench.pipeline.keys import digest
+from clfbench.results import paths, store
+from clfbench.results.store import Receipt, Store
+from clfbench.results.watched import are_unchanged, versions_of
+from clfbench.study.datasets import SCORING_KEYS
 from clfbench.study.patterns import matching_files
-from clfbench.study.schema import Study
-from clfbench.tracking.sources import sources_of, versions_of
+from clfbench.study.schema import ACROSS, CellName, Study
+from clfbench.tracking.given import given_checksum
 
-CellName = tuple[str, str, str]
-
-
-def cell_name(names: dict[str, str]) -> CellName:
-    return names["dataset"], names["validation"], names["classifier"]
+FEW_DATASETS = 4  # with so few, each set of figures is drawn in parts, so that the last ones keep the cores busy
+PARTS = 2
 
 
-def digest(*parts: object) -> str:
-    """The order of a mapping's keys does not count."""
-    return hashlib.sha256(json.dumps(_with_text_keys(parts), sort_keys=True, default=repr).encode()).hexdigest()[:24]
+class Task(NamedTuple):
+    """What one training job fits: every `shares`-th split of a cell."""
+
+    cell: CellName
+    share: int
+    shares: int
 
 
-def _with_text_keys(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {repr(key): _with_text_keys(item) for key, item in value.items()}
-    return [_with_text_keys(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-@cache
-def _own_code(*packages: str) -> str:
-    """Of these packages of the library; by default of all of it, and the scripts."""
-    folders = [LIBRARY / package for package in packages] or [LIBRARY, SCRIPTS]
-    files = sorted(file for folder in folders for file in folder.rglob("*.*") if file.suffix != ".pyc")
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-
-
-@dataclass
 class Plan:
-    study: Study
-    folder: Path
-    token: str = field(default_factory=lambda: os.urandom(8).hex())  # of this run
-    started: float = field(default_factory=time.time)
-    retries: int = 0  # of cluster jobs
+    """Paths are relative to the study's folder, in which the run works. Making a plan changes no file."""
 
-    def without_credentials(self) -> Self:
-        """A copy to store for cluster jobs, with the fingerprints as they are now."""
-        copy = replace(self, study=Study.model_validate(self.study.publishable()))
-        vars(copy).update(cells=self.cells, stale_cells=self.stale_cells, data=self.data)
-        return copy
+    def __init__(self, study: Study, folder: Path, forced: Collection[str] = ()) -> None:
+        """`forced` may hold `download` and `train`, to repeat those steps although their results are stored."""
+        self.study, self.folder = study, folder
+        self.results, self.store = study.results_folder, Store.of_this_run()
+        self.token, self.started = os.urandom(8).hex(), time.time()
+        self.refits = bool(forced)
+        self.retries = 0  # of cluster jobs
 
-    @cached_property
-    def data(self) -> dict[str, str]:
-        """Of each data set's content and the way it is read, whatever its file is called."""
-        fingerprints = {}
-        for name, entry in self.study.datasets.items() if self.study.train else ():
-            contents = []
-            for key, path in (("path", entry.path), ("test", entry.test)):
-                files = matching_files(path, self.folder) if path else []
-                if path and not files:
-                    raise UserError(
-                        f"datasets.{name}.{key}: there is no file {path!r}. Paths are relative to the study file."
-                    )
-                contents.append([(file.suffix, sha256(file)) for file in files])
-            reading = entry.model_dump(exclude=SCORING_KEYS | {"path", "test", "url"}, exclude_defaults=True)
-            fingerprints[name] = digest(contents, reading, _own_code("data"))
-        return fingerprints
+        self.data: dict[str, Path] = {}  # by data set
+        self.splits: dict[tuple[str, str], Path] = {}  # by data set and validation
+        self.classifiers: dict[str, str] = {}  # their keys
+        self.cells: dict[CellName, list[Path]] = {}  # a receipt for each task
+        self.tasks: dict[str, Task] = {}  # those still to do, by key
+        self.receipts: defaultdict[str, dict[tuple[str, ...], Path]] = defaultdict(dict)  # by step, then names
+        self.to_make: set[Path] = set()  # outputs that are missing or void
 
-    def check_inputs(self) -> None:
-        """Refuse a missing data file, and any file of the user's where results would replace it."""
+        if study.train:
+            self._plan_data("download" in forced)
+            self._plan_cells()
+        self._plan_checks()
+        for dataset in study.datasets:
+            self._plan_dataset(dataset)
+        self._plan_report()
+
+    def receipts_of(self, step: str, *names: str) -> list[Path]:
+        """Of the step's jobs whose names begin with these."""
+        if names in self.receipts[step]:
+            return [self.receipts[step][names]]
+        return [receipt for own, receipt in self.receipts[step].items() if own[: len(names)] == names]
+
+    def cells_under(self, dataset: str, validation: str) -> dict[str, list[Path]]:
+        """Their receipts, by classifier."""
+        classifiers = self.study.classifiers_under(validation)
+        return {name: self.cells[CellName(dataset, validation, name)] for name in classifiers}
+
+    def _holds(self, receipt: Path, base: Path) -> bool:
+        """`base` is the folder that the receipt's files are relative to."""
+        try:
+            found = Receipt.load(self.folder / receipt)
+        except (OSError, ValueError):
+            return False
+        has_files = all((self.folder / base / file).exists() for file in found.files)
+        return found.error is None and has_files and are_unchanged(found.watched, self.folder)
+
+    def _in_store(self, pattern: str, key: str, attempts: Sequence[int], is_forced: bool) -> Path:
+        """The latest receipt that holds, or else a new one."""
+        receipts = [self.store.path(pattern, f"{key}-{number}") for number in attempts]
+        if not is_forced:
+            for receipt in receipts:
+                if self._holds(receipt, self.store.root):
+                    return receipt
+        new = self.store.path(pattern, f"{key}-{max(attempts, default=0) + 1}")
+        self.to_make.add(new)
+        return new
+
+    def _plan_data(self, is_forced: bool) -> None:
+        study, attempts = self.study, self.store.attempts(store.DATA, self.folder)
+        for dataset in study.datasets:
+            key = keys.data_key(study, dataset, self.folder)
+            self.data[dataset] = self._in_store(store.DATA, key, attempts.get(key, []), is_forced)
+            for validation, method in study.methods_of(dataset).items():
+                splits = self.store.path(store.SPLITS, keys.splits_key(self.data[dataset].stem, method, study.seed))
+                self.splits[dataset, validation] = splits
+                if not (self.folder / splits).exists():
+                    self.to_make.add(splits)
+
+    def _plan_cells(self) -> None:
+        study, attempts = self.study, self.store.attempts(store.CELL, self.folder)
+        self.classifiers = {name: keys.classifier_key(study, name, self.folder) for name in study.classifiers}
+        for cell in study.cells():
+            splits = self.splits[cell.dataset, cell.validation]
+            key = keys.cell_key(study, cell, self.classifiers[cell.classifier], splits.stem, self.folder)
+            shares = study.classifiers[cell.classifier].jobs
+            # A loader whose receipt was lost may now give other data under the same key.
+            is_forced = self.refits or self.data[cell.dataset] in self.to_make
+            self.cells[cell] = []
+            for share in range(shares):
+                own = digest(key, share, shares)
+                receipt = self._in_store(store.CELL, own, attempts.get(own, []), is_forced)
+                self.cells[cell].append(receipt)
+                if receipt in self.to_make:
+                    self.tasks.setdefault(receipt.stem, Task(cell, share, shares))
+
+    def _add(self, step: str, names: tuple[str, ...], settings: object, after: Iterable[Path] = ()) -> None:
+        """A job whose outputs lie in the results folder."""
+        after = list(after)
+        key = digest(settings, [receipt.as_posix() for receipt in after], own_code())
+        receipt = self.receipts[step][names] = self.results / paths.cache_of(step, *names) / f"{key}.json"
+        if not self.to_make.isdisjoint(after) or not self._holds(receipt, self.results):
+            self.to_make.add(receipt)
+
+    def _plan_checks(self) -> None:
         study = self.study
-        given = [
-            self.folder / entry.predictions_file(*names)
-            for entry in study.classifiers.values()
-            if entry.predictions
-            for names in product(study.datasets, study.validation)
-        ]
-        for path in filter(None, (path for entry in study.datasets.values() for path in (entry.path, entry.test))):
-            given += matching_files(path, self.folder)
-        own = {(self.folder / paths.RESULTS / name).resolve() for name in OWN_NAMES[STUDY_MARKER]}
-        for file in given:
-            for folder in own.intersection(file.resolve().parents):
-                raise UserError(f"{file} is in {folder}, where clfbench replaces files. Move it elsewhere.")
-        _ = self.data
+        for name, key in self.classifiers.items():
+            if study.classifiers[name].class_path:
+                self._add("check_classifier", (name,), key)
+        style = [sha256(file) for file in matching_files(study.report.style, self.folder)]
+        self._look = digest(study.report.model_dump(), style, versions_of("matplotlib"), self._shown("classifiers"))
+        order = [list(getattr(study, section)) for section in ("datasets", "classifiers", "validation")]
+        self._whole_study = digest(study.model_dump(), order, style)
+        self._add("check", (), self._whole_study, [*self.receipts_of("check_classifier"), *self.splits.values()])
 
-    def download(self, dataset: str) -> str:
-        return digest(self.data[dataset], self.published["datasets"][dataset] | dict.fromkeys(SCORING_KEYS))
+    def _shown(self, section: str) -> list[tuple[str, object]]:
+        entries = getattr(self.study, section).items()
+        return [(name, entry.model_dump(include={"label", "latex_label"})) for name, entry in entries]
 
-    def split(self, dataset: str, validation: str) -> str:
-        method = self.study.validation[validation].model_dump(exclude={"label"})
-        libraries = versions_of("sklearn") | versions_of("numpy")
-        return digest(self.data[dataset], method, self.study.seed, libraries, _own_code("splitting"))
-
-    @cached_property
-    def cells(self) -> dict[CellName, str]:
-        if not self.study.train:
-            return {}
-        study, fingerprints = self.study, {}
-        splits = {names: self.split(*names) for names in product(study.datasets, study.validation)}
-        for name, entry in study.classifiers.items():
-            fitting = entry.model_dump(exclude=NON_FITTING_KEYS)
-            if own_measure := entry.tune and study.measures.get(entry.search.metric):
-                fitting["objective"] = own_measure.model_dump(exclude={"label"})
-            code = _own_code("training", "measures") if entry.tune else _own_code("training")
-            classifier = digest(fitting, sources_of(fitting, self.folder).identity(), versions_of("scipy"), code)
-            for (dataset, validation), split in splits.items():
-                further: object = None
-                if entry.predictions:
-                    file = self.folder / entry.predictions_file(dataset, validation)
-                    further = file.is_file() and sha256(file)
-                elif entry.weighs_positives or (entry.tune and entry.search.metric != "accuracy"):
-                    further = study.datasets[dataset].model_dump(include=PROBLEM_KEYS)
-                fingerprints[dataset, validation, name] = digest(split, classifier, further)
-        return fingerprints
-
-    @cached_property
-    def stale_cells(self) -> set[CellName]:
-        """Those that are missing, failed, or made from something else. Each cell records what it was made from."""
-        stale = set()
-        for cell, fingerprint in self.cells.items():
-            names = dict(zip(("dataset", "validation", "classifier"), cell, strict=True))
-            *tables, fits = (self.folder / paths.fill(pattern, **names) for pattern in paths.CELL)
-            try:
-                is_current = read_json(fits)["fingerprint"] == fingerprint and all(map(Path.exists, tables))
-            except (OSError, ValueError):
-                is_current = False
-            if not is_current:
-                stale.add(cell)
-        return stale
-
-    @cached_property
-    def published(self) -> dict[str, Any]:
-        return self.study.publishable()
-
-    @cached_property
-    def _scoring(self) -> str:
+    def _plan_dataset(self, dataset: str) -> None:
         study = self.study
-        measures = self.published["measures"]
-        return digest(
-            list(study.classifiers), study.seed, measures, sources_of(measures, self.folder).identity(), _own_code()
+        measures = study.model_dump(include={"measures"})
+        scoring = digest(
+            study.datasets[dataset].model_dump(include=SCORING_KEYS - {"label"}),
+            list(study.classifiers),
+            [study.seed, measures, keys.origins(measures, self.folder)],
+            None if study.train else given_checksum(study, self.folder),
         )
+        if study.train:
+            for validation in study.methods_of(dataset):
+                cells = self.cells_under(dataset, validation)
+                stored = [self.data[dataset], self.splits[dataset, validation]]
+                stored += [receipt for receipts in cells.values() for receipt in receipts]
+                self._add("publish", (dataset, validation), list(cells), stored)
+        for validation in study.validations_of(dataset):
+            published = [self.receipts["publish"][dataset, validation]] if study.train else []
+            self._add("evaluate", (dataset, validation), scoring, published)
+            for part in self._parts:
+                self._add("draw_predictions", (dataset, validation, part), [scoring, self._look], published)
+        if study.audit:
+            settings = [scoring, study.metric, study.audit.model_dump(), list(study.audit.methods)]
+            self._add("score_audit", (dataset,), settings, self.audit_cells(dataset))
+        self._plan_comparison(dataset, self.receipts_of("evaluate", dataset))
 
-    def evaluate(self, dataset: str, validation: str) -> str:
-        return digest(
-            validation, self._scoring, self.study.datasets[dataset].model_dump(include=SCORING_KEYS - {"label"})
-        )
+    def audit_cells(self, dataset: str) -> list[Path]:
+        """The receipts of their publication."""
+        validations = self.study.audit.validations() if self.study.audit and self.study.train else {}
+        return [self.receipts["publish"][dataset, name] for name in validations]
 
-    @cached_property
-    def _under_audit(self) -> "Plan":
-        """The plan if the audit's methods were the study's, whose fingerprints cover all that its fits depend on."""
-        assert self.study.audit
-        plan = replace(self, study=self.study.model_copy(update={"validation": self.study.audit.methods}))
-        vars(plan).update(data=self.data)
-        return plan
+    @property
+    def _parts(self) -> list[str]:
+        count = PARTS if len(self.study.datasets) <= FEW_DATASETS else 1
+        return [f"{part + 1}-of-{count}" for part in range(count)]
 
-    def audit_split(self, dataset: str) -> str:
-        plan = self._under_audit
-        splits = {method: plan.split(dataset, method) for method in plan.study.validation}
-        return digest(splits, [self.published["audit"][key] for key in ("rows", "samples")], _own_code("audit"))
-
-    def audit_train(self, dataset: str, classifier: str) -> str:
-        plan = self._under_audit
-        return digest({method: plan.cells[dataset, method, classifier] for method in plan.study.validation})
-
-    def audit_score(self, dataset: str) -> str:
-        return digest(self.evaluate(dataset, ""), self.study.metric, list(self.published["audit"]["methods"].items()))
-
-    @cached_property
-    def compare(self) -> str:
+    def _plan_comparison(self, dataset: str, after: list[Path]) -> None:
         study = self.study
-        question = study.model_dump(include={"metric", "alpha", "baseline", "equivalence"})
-        return digest(question, study.labels("classifiers"), list(study.validation), _own_code())
+        question = study.model_dump(include={"metric", "alpha", "baseline", "equivalence", "on_failure"})
+        datasets = self._shown("datasets") if dataset == ACROSS else None
+        self._add("compare", (dataset,), [question, self._shown("classifiers"), datasets], after)
+        for part in self._parts:
+            settings = [self._look, self._shown("validation"), datasets]
+            compared = [*self.receipts_of("compare", dataset), *self.receipts_of("score_audit", dataset)]
+            self._add("draw_comparisons", (dataset, part), settings, compared)
 
-    @cached_property
-    def compare_across(self) -> str:
-        return digest(self.compare, list(self.study.labels("datasets").items()))
-
-    @cached_property
-    def look(self) -> str:
-        report = self.study.report
-        style = [sha256(file) for file in matching_files(report.style, self.folder)]
-        labels = list(self.study.labels("classifiers").items())
-        return digest(report.model_dump(), style, labels, versions_of("matplotlib"), _own_code())
-
-    @cached_property
-    def whole_study(self) -> str:
-        order = [list(self.published[section]) for section in ("datasets", "classifiers", "validation")]
-        return digest(self.published, order, _own_code())
+    def _plan_report(self) -> None:
+        if ACROSS in self.study.compared:
+            self._plan_comparison(ACROSS, self.receipts_of("compare"))
+        steps = ("check", "draw_predictions", "draw_comparisons")
+        self._add("report", (), self._whole_study, [receipt for step in steps for receipt in self.receipts_of(step)])
+        self._add("record", (), None, self.receipts_of("report"))

@@ -4,14 +4,15 @@ import gc
 
 gc.disable()
 
-import pebble  # noqa: E402, F401
+import sklearn.datasets  # noqa: E402
 import sklearn.tree  # noqa: E402, F401  (brings most of what other estimators need)
 
-import clfbench.comparison.compare  # noqa: E402
 import clfbench.data.load  # noqa: E402
-import clfbench.evaluation.evaluate  # noqa: E402
-import clfbench.figures.catalogue  # noqa: E402
-import clfbench.pipeline.job  # noqa: E402
+import clfbench.figures.writing  # noqa: E402
+import clfbench.pipeline.fitting  # noqa: E402
+import clfbench.pipeline.publishing  # noqa: E402
+import clfbench.results.opening  # noqa: E402
+import clfbench.training.failure  # noqa: E402
 import clfbench.training.train  # noqa: E402, F401
 
 gc.freeze()  # collections then skip these objects, and their pages stay shared between workers

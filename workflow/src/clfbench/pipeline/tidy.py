@@ -1,42 +1,53 @@
-"""Clearing what earlier runs left in a study's results."""
+"""Clearing what earlier runs left in a study's results, before a run begins."""
 
-import shutil
-from base64 import urlsafe_b64decode
+import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
-from clfbench.files import PARTIAL_SUFFIX, read_json
+from clfbench.files import PARTIAL_SUFFIX
+from clfbench.pipeline.plan import Plan
 from clfbench.results import paths
-from clfbench.results.folder import WRITTEN, remove
-from clfbench.study.schema import Study
+from clfbench.results.folder import note_doubtful, written_files
+from clfbench.results.store import Receipt
+
+SHOWN = ("figures/", "tables/", "paper/")  # what a study no longer makes disappears from these; predictions stay
 
 
-def tidy(study: Study) -> None:
-    """Run in the study's folder, holding the lock. Predictions are never removed: their entry may come back."""
-    results = Path(paths.RESULTS)
-    # Without its records, Snakemake would take whatever is there as current. A dry run recreates their folder, empty.
-    if not any(Path(".snakemake", "metadata").glob("*")):
-        shutil.rmtree(paths.CACHE, ignore_errors=True)
-    _trust_finished_cells()
-    if not any(Path(paths.RUNS).glob("[0-9]*")):
-        Path(paths.RECORDED).unlink(missing_ok=True)
-    for scratch in results.rglob(f".*{PARTIAL_SUFFIX}"):
-        scratch.unlink(missing_ok=True)
-    known = {"dataset": study.compared, "validation": list(study.validation)}
-    for listing in list((results / WRITTEN).rglob("*.json")):
-        written = read_json(listing)
-        if any(name not in known[key] for key, name in written["names"].items()):
-            remove(results, [written["output"], *written["files"], str(listing.relative_to(results))])
-        elif not all((results / file).exists() for file in written["files"]):
-            remove(results, [written["output"]])  # so that Snakemake runs its job again
+def tidy(plan: Plan) -> None:
+    """Remove the receipts and working files that are not current.
+
+    A receipt vouches for files such as figures, which a run with other settings overwrites. So one that is not in this
+    run's plan must go now, or it would be trusted again when the study changes back.
+    """
+    if not plan.to_make:
+        return
+    results = plan.folder / plan.results
+    receipts = (receipt for by_names in plan.receipts.values() for receipt in by_names.values())
+    current = {(plan.folder / receipt).with_suffix("") for receipt in receipts if receipt not in plan.to_make}
+    outdated = [file for file in (results / paths.CACHE).rglob("*") if file.with_suffix("") not in current]
+    outdated = list(filter(Path.is_file, outdated))
+
+    written: list[str] = []
+    for file in outdated:
+        if file.suffix == ".json":
+            with suppress(ValueError, KeyError, TypeError):  # not a receipt
+                written += [name for name in Receipt.load(file).files if name.startswith(SHOWN)]
+    if written:
+        note_doubtful(results, written)
+    logs = [file for file in (results / "logs").rglob("*.log") if file.is_symlink() or not file.stat().st_size]
+    for file in [*outdated, *logs, *results.rglob(f".*{PARTIAL_SUFFIX}")]:
+        file.unlink(missing_ok=True)
 
 
-def _trust_finished_cells() -> None:
-    """Snakemake would redo a job whose end it did not see. A cell's own fingerprint says whether it is whole."""
-    marks = Path(".snakemake", "incomplete")
-    cell_folders = tuple(pattern.partition("{")[0].encode() for pattern in paths.CELL)
-    for mark in filter(Path.is_file, list(marks.rglob("*"))):
-        # A mark's name is its file's path in Base64, split over folders that begin with @ if it is long.
-        with suppress(ValueError):
-            if urlsafe_b64decode("".join(mark.relative_to(marks).parts).replace("@", "")).startswith(cell_folders):
-                mark.unlink()
+def remove_targets(plan: Plan, targets: list[str]) -> None:
+    """A file that is asked for by name is made again from the store, since its name does not tell if it is current."""
+    results = plan.folder / plan.results
+    own = {*written_files(results), paths.HTML, paths.PDF}
+    if "splits" in targets:
+        targets = [str(results / paths.fill(paths.SPLITS_CSV, **pair)) for pair in plan.study.pairs()]
+    for target in targets:
+        name = Path(os.path.relpath(plan.folder / target, results))
+        is_copy = plan.study.train and re.fullmatch(r"(predictions|fits)/.+|splits/.+\.csv", name.as_posix())
+        if name.name and (is_copy or not own.isdisjoint([name.as_posix(), name.with_suffix(".svg").as_posix()])):
+            (results / name).unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """Owning a folder of results: one writer at a time, and only clfbench's own files are ever replaced or removed."""
 
 import fcntl
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +9,12 @@ from typing import IO
 
 from clfbench.errors import UserError, quoted
 from clfbench.files import read_json, write_json
+from clfbench.study.location import MADE_STUDIES, results_of
 
-# A marker says who made the folder, and holds the lock.
+# A marker says which command made the folder, and holds the lock. A study's marker names the study file.
 STUDY_MARKER = ".clfbench"
 SCORES_MARKER = ".clfbench-compare"
-WRITTEN = ".written"  # lists of the files whose names vary with the data
+WRITTEN = ".written"  # lists the files whose names vary with the study, so that obsolete ones can be removed
 
 OWN_NAMES = {
     SCORES_MARKER: ("report.html", "report.pdf", "manifest.json", "tables", "figures", "paper", WRITTEN),
@@ -33,7 +35,7 @@ def claim(results: Path, marker: str) -> IO[str]:
             "Move them away, or use another folder."
         )
     results.mkdir(parents=True, exist_ok=True)
-    lock = (results / marker).open("a")
+    lock = (results / marker).open("a+")
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -42,16 +44,64 @@ def claim(results: Path, marker: str) -> IO[str]:
     return lock
 
 
-def note_written(results: Path, listing: Path, files: Iterable[Path], **about: object) -> None:
-    """Record these files, and remove those that the same listing held before and that are now obsolete."""
-    path = results / WRITTEN / listing
-    current = sorted(str(file.relative_to(results)) for file in files)
-    if path.exists():
-        remove(results, set(read_json(path)["files"]).difference(current))
-    write_json(path, {**about, "files": current})
+def is_claimed(results: Path) -> bool:
+    """Whether a run is using the folder."""
+    try:
+        with (results / STUDY_MARKER).open() as marker:
+            fcntl.flock(marker, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
-def remove(results: Path, names: Iterable[str]) -> None:
+def check_owner(results: Path, study_file: Path) -> None:
+    """Refuse results that belong to another study file, as long as that file still names this folder."""
+    try:
+        name = (results / STUDY_MARKER).read_text(encoding="utf-8")
+    except OSError:
+        return
+    owner = results.resolve() / name
+    if name and owner.is_file() and not owner.samefile(study_file) and results_of(owner).resolve() == results.resolve():
+        who = "a call of clfbench.run" if owner.parent.name == MADE_STUDIES.name else os.path.relpath(owner)
+        raise UserError(
+            f"{os.path.relpath(results)} holds the results of {who}. Give this study a folder of its own, as in "
+            f"`output: results-{study_file.stem}`. The two studies still share their fits."
+        )
+
+
+def note_owner(results: Path, study_file: Path) -> None:
+    name = os.path.relpath(study_file.absolute().parent.resolve() / study_file.name, results.resolve())
+    if (results / STUDY_MARKER).read_text(encoding="utf-8") != name:
+        (results / STUDY_MARKER).write_text(name, encoding="utf-8")  # in place, since the lock is on this very file
+
+
+def _listings(results: Path) -> dict[Path, list[str]]:
+    return {path: read_json(path)["files"] for path in (results / WRITTEN).rglob("*.json")}
+
+
+def written_files(results: Path) -> list[str]:
+    return [name for names in _listings(results).values() for name in names]
+
+
+def note_doubtful(results: Path, names: Iterable[str]) -> None:
+    """These files are removed by the next `keep_only` that does not name them."""
+    path = results / WRITTEN / "files.json"
+    write_json(path, {"files": sorted({*names, *_listings(results).get(path, [])})})
+
+
+def note_written(results: Path, listing: Path, files: Iterable[Path]) -> None:
+    keep_only(results, files)
+
+
+def keep_only(results: Path, files: Iterable[Path]) -> None:
+    """Note the files whose names vary, and remove those of earlier runs that are not among them."""
+    current = sorted({file.relative_to(results).as_posix() for file in files})
+    for path, names in _listings(results).items():
+        _remove(results, [*set(names).difference(current), path.relative_to(results).as_posix()])
+    write_json(results / WRITTEN / "files.json", {"files": current})
+
+
+def _remove(results: Path, names: Iterable[str]) -> None:
     """These files under `results`, and the folders that this leaves empty."""
     for name in map(Path, names):
         if not name.is_absolute() and ".." not in name.parts:

@@ -94,6 +94,11 @@ class Results:
             if fits.error:
                 place = f"{self.dataset_labels[dataset]} ({self.view_labels[validation]})"
                 places.setdefault((classifier, fits.error), []).append(place)
+        for dataset, audit in self.audits.items():
+            for classifier, scored in audit.classifiers.items():
+                if scored.failure:
+                    place = f"{self.dataset_labels[dataset]} (audit)"
+                    places.setdefault((classifier, scored.failure), []).append(place)
         return [
             f"{self.question.label(classifier)} failed on {listing(where)}, and is left out there: {error.rstrip('.')}."
             for (classifier, error), where in places.items()

@@ -1,7 +1,9 @@
-"""Small samples of a data set, each with every method's splits and the rows that give the true value."""
+"""The audit's splits: small samples of a data set, each split by the method that is audited.
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+The splits of all samples form one list, in which `repeat` is the sample's number.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,25 +15,14 @@ from clfbench.splitting.design import Design
 from clfbench.splitting.make import make_splits
 from clfbench.splitting.methods import Rows
 from clfbench.splitting.splits import Split, Splits
-from clfbench.study.audit import FEWEST_ROWS, MOST_DEFAULT_ROWS, AuditEntry
+from clfbench.study.audit import FEWEST_ROWS, MOST_DEFAULT_ROWS, Audited
+from clfbench.study.validation import Method
 
 MOST_REMAINING_ROWS = 5000  # the true accuracy then has a standard error of 0.007 at most
 
 
-@dataclass(frozen=True)
-class Trial:
-    """One sample. Its splits count rows by their position in `rows`."""
-
-    number: int
-    seed: int
-    rows: Array  # data rows: the sample's, then the remaining ones
-    size: int  # of the sample
-    truth: Splits  # a single split: train on the sample, test on the remaining rows
-    methods: dict[str, Splits | str]  # or why the method cannot split this sample
-
-
-def sample_size(entry: AuditEntry, labelled: int) -> int:
-    size = entry.rows or max(FEWEST_ROWS, min(labelled // 4, MOST_DEFAULT_ROWS))
+def sample_size(rows: int | None, labelled: int) -> int:
+    size = rows or max(FEWEST_ROWS, min(labelled // 4, MOST_DEFAULT_ROWS))
     if 2 * size > labelled:
         fix = f"Set `audit.rows` to {labelled // 2:,} or less" if labelled >= 2 * FEWEST_ROWS else "Remove `audit`"
         raise UserError(
@@ -41,34 +32,43 @@ def sample_size(entry: AuditEntry, labelled: int) -> int:
     return size
 
 
-def draw_trials(dataset: Dataset, entry: AuditEntry, seed: int, numbers: Iterable[int]) -> list[Trial]:
-    """Each depends on its number alone. Samples are not stratified, since a collected one is not either."""
+def split_samples(dataset: Dataset, audited: Audited, seed: int) -> Splits:
+    """Each sample depends on its number alone. Samples are not stratified, since a collected one is not either.
+
+    A sample that the method cannot split has no splits, and `notes` says why.
+    """
     rows = Rows(dataset.labels, dataset.units)
-    labelled = rows.labelled
-    share, pool = sample_size(entry, len(labelled)) / len(labelled), rows.pool(labelled, stratify=False)
-    trials = []
-    for number in numbers:
+    available = rows.labelled if dataset.held_out is None else rows.labelled[~dataset.held_out[rows.labelled]]
+    share, pool = sample_size(audited.rows, len(available)) / len(available), rows.pool(available, stratify=False)
+    made: list[Split] = []
+    refusals: list[str] = []
+    for number in range(audited.samples):
         random = np.random.default_rng([seed, 2, number])
         own_seed = int(random.integers(2**32))
         is_taken = assign.sample(pool, share, random)
-        sample, remaining = labelled[is_taken], labelled[~is_taken]
-        if len(remaining) > MOST_REMAINING_ROWS:
-            others = rows.pool(remaining, stratify=False)
-            remaining = remaining[assign.sample(others, MOST_REMAINING_ROWS / len(remaining), random)]
-        trials.append(_trial(dataset, entry, number, own_seed, sample, remaining))
-    return trials
-
-
-def _trial(dataset: Dataset, entry: AuditEntry, number: int, seed: int, sample: Array, remaining: Array) -> Trial:
-    rows, size = np.concatenate([sample, remaining]), len(sample)
-    labels, classes, grouped = dataset.labels[rows], dataset.facts.classes, dataset.facts.groups is not None
-    units = None if dataset.units is None else dataset.units[sample]
-    methods: dict[str, Splits | str] = {}
-    for name, method in entry.methods.items():
+        sample, remaining = available[is_taken], available[~is_taken]
+        if audited.of is None:
+            made.append(Split(_at_most(remaining, rows, random), sample, repeat=number))
+            continue
         try:
-            methods[name] = make_splits(method, labels[:size], classes, seed, units, grouped=grouped)
+            made += [replace(split, repeat=number) for split in _split_sample(dataset, audited.of, sample, own_seed)]
         except UserError as error:
-            methods[name] = str(error)
-    split = Split(np.arange(size, len(rows)), np.arange(size))
-    truth = Splits([split], Design("test_set", "the remaining rows", 1), classes, labels)
-    return Trial(number, seed, rows, size, truth, methods)
+            refusals.append(str(error))
+    design = Design("repeated_holdout", "the audit", len(made), grouped=dataset.facts.groups is not None)
+    return Splits(made, design, dataset.facts.classes, dataset.labels, dataset.units, notes=refusals[:1])
+
+
+def _at_most(remaining: Array, rows: Rows, random: np.random.Generator) -> Array:
+    if len(remaining) <= MOST_REMAINING_ROWS:
+        return remaining
+    pool = rows.pool(remaining, stratify=False)
+    return np.asarray(remaining[assign.sample(pool, MOST_REMAINING_ROWS / len(remaining), random)])
+
+
+def _split_sample(dataset: Dataset, method: Method, sample: Array, seed: int) -> list[Split]:
+    units = None if dataset.units is None else dataset.units[sample]
+    own = make_splits(method, dataset.labels[sample], dataset.facts.classes, seed, units)
+    splits = [Split(sample[split.test], sample[own.train_rows(index)]) for index, split in enumerate(own.splits)]
+    if own.design.traits.resamples:
+        splits.append(Split(sample, sample))  # for the apparent score
+    return splits

@@ -1,6 +1,6 @@
 """The `datasets` entries of the study file."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
@@ -21,10 +21,7 @@ def without_credentials(url: str) -> str:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
-if TYPE_CHECKING:
-    TestFiles = Any
-else:
-    TestFiles = str | Annotated[dict[str, str], Field(min_length=1)] | None
+TestFiles = str | Annotated[dict[str, str], Field(min_length=1)] | None
 
 
 class DatasetEntry(Entry):
@@ -92,7 +89,7 @@ class DatasetEntry(Entry):
     def files(self) -> dict[str, str]:
         """The local files or globs that the entry names, by their keys: `path`, and `test` or each `test.NAME`."""
         tests = {f"test.{name}": file for name, file in self.test.items()} if isinstance(self.test, dict) else {}
-        named = {"path": self.path} | (tests or {"test": self.test})
+        named = {"path": self.path, "test": self.test, **tests}
         return {key: file for key, file in named.items() if isinstance(file, str)}
 
     @field_validator("encoding")

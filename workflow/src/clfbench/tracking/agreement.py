@@ -1,9 +1,8 @@
 """Whether a rerun's splits, predictions and tables equal the stored ones."""
 
 import csv
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +10,8 @@ import pyarrow.parquet as pq
 
 from clfbench.formatting import counted
 from clfbench.results import paths
-from clfbench.tracking.given import stored_files, table_files
+from clfbench.results.stored_study import stored_files
+from clfbench.study.schema import Study
 from clfbench.tracking.recorded_tables import (
     ABSOLUTE_TOLERANCE,
     RELATIVE_TOLERANCE,
@@ -21,11 +21,16 @@ from clfbench.tracking.recorded_tables import (
 )
 
 
-def compared_files(studies: Sequence[Mapping[str, Any]]) -> list[Path]:
-    """In the order of the pipeline, so that the first that differs is nearest to the cause."""
+def compared_files(studies: Sequence[Study], again: Path) -> list[Path]:
+    """In the order of the pipeline, so that the first that differs is nearest to the cause.
+
+    The tables are those that the rerun wrote to `again`.
+    """
     patterns = (paths.SPLITS, paths.PREDICTIONS, paths.SEEN)
     files = [file for pattern in patterns for study in studies for file in stored_files(study, pattern)]
-    return list(dict.fromkeys(files + [Path(file) for study in studies for file in table_files(study)]))
+    tables = [Path(paths.TABLE.format(table=name)) for name in paths.TABLE_NAMES]
+    tables += sorted(file.relative_to(again) for file in again.glob(paths.TABLE.format(table="*")))
+    return list(dict.fromkeys(files + tables))
 
 
 def difference(stored: Path, rerun: Path, timings: Collection[str]) -> str | None:

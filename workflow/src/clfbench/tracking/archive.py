@@ -3,7 +3,8 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,15 +14,15 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from clfbench.errors import UserError, naming
 from clfbench.files import replacing, sha256
 from clfbench.results import paths
-from clfbench.results.folder import STUDY_MARKER
+from clfbench.results.folder import STUDY_MARKER, written_files
+from clfbench.results.records import Record, read_versioned
+from clfbench.results.stored_study import GIVEN, is_as_recorded, missing_files, stored_files, stored_study
+from clfbench.results.watched import fingerprint
+from clfbench.study.location import DEFAULT_OUTPUT
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
-from clfbench.tracking.given import GIVEN, missing_files, stored_checksum, stored_files, table_files
-from clfbench.tracking.inputs import outside_predictions, relocated
-from clfbench.tracking.manifest import read_versioned
-from clfbench.tracking.record import Record
+from clfbench.tracking.inputs import archived
 from clfbench.tracking.requirements import requirements
-from clfbench.tracking.sources import sources_of
 
 # Zip files hold local times, and Snakemake refuses inputs that another time zone has put in the future.
 DATE = (2000, 1, 1, 0, 0, 0)
@@ -63,63 +64,100 @@ def export(folder: Path, record: Record, archive: Path, with_data: bool) -> None
     if archive.exists() or archive.is_symlink():
         raise UserError(f"{archive} already exists. Move it away, or name another file with --out.")
     manifest = record.manifest
-    study, places = Study.model_validate(manifest["study"]), _Places(folder)
+    study, places = stored_study(manifest, record.results), _Places(folder)
     members: dict[str, Path | str] = {
         "README.txt": README.format(
             title=study.title,
             number=record.number,
             data="The data files are included." if with_data else "The data files are not included.",
         ),
-        "config.yaml": relocated(study, folder, places.of, train=False),
+        "config.yaml": archived(study, folder, places.of),
         "requirements.txt": requirements(manifest["packages"]),
-        f"{paths.RESULTS}/{STUDY_MARKER}": "",
+        f"{DEFAULT_OUTPUT}/{STUDY_MARKER}": "",
     }
-    members |= {file.as_posix(): folder / file for file in _results(folder, record)}
+    members |= {f"{DEFAULT_OUTPUT}/{file}": record.results / file for file in _results(study, record)}
+    members |= dict(_own_files(manifest, folder, places, with_data))
 
-    modules = sources_of(manifest["study"], folder).files
-    for name, checksum in manifest["modules"].items():
-        file = _unchanged(f"the module {name}", modules.get(name), checksum)
-        members[name.replace(".", "/") + ("/__init__.py" if file.name == "__init__.py" else ".py")] = file
-    patterns = {study.report.style: study.report.style} | (outside_predictions(study) if with_data else {})
+    patterns = {study.report.style: study.report.style} | (study.outside_predictions() if with_data else {})
     for name, checksum in manifest["files"].items():
         if name in patterns:
-            file = _unchanged(name, next(iter(matching_files(name, folder)), None), checksum)
+            file = _unchanged(name, folder / Path(name).expanduser(), checksum, sha256)
             members[places.of(patterns[name], file)] = file
     if with_data:
-        members |= {places.of(path, file): file for path, file in _data_files(study, folder, manifest["data"])}
+        members |= dict(_data_files(study, folder, record, places))
     _write(archive, members)
 
 
-def _results(folder: Path, record: Record) -> list[Path]:
-    study = record.manifest["study"]
-    patterns = (paths.MANIFEST, *GIVEN, *table_files(study), paths.HTML, paths.PDF)
-    if missing := missing_files(study, folder, *patterns):
+def _results(study: Study, record: Record) -> list[Path]:
+    """Paths within the results folder."""
+    results, manifest = record.results, record.manifest
+    tables = [paths.TABLE.format(table=name) for name in paths.TABLE_NAMES]
+    patterns = (paths.MANIFEST, *GIVEN, *tables, paths.HTML, paths.PDF)
+    if missing := missing_files(study, results, *patterns):
         raise UserError(f"the results lack {missing}. {RUN_AGAIN}")
-    is_superseded = study["train"] and read_versioned(folder / paths.MANIFEST)["study"] != study
-    if is_superseded or stored_checksum(study, folder) != record.manifest["stored"]:
+    is_superseded = study.train and read_versioned(results / paths.MANIFEST)["study"] != manifest["study"]
+    if is_superseded or not is_as_recorded(manifest, results):
         raise UserError(f"a run after run {record.number} changed the results, and did not finish. {RUN_AGAIN}")
-    recorded = [Path(paths.RUNS, record.folder.name, file.name) for file in sorted(record.folder.glob("*.*"))]
-    return [*stored_files(study, *patterns), *recorded]
+    further_tables = [Path(name) for name in written_files(results) if name.startswith("tables/")]
+    recorded = [file.relative_to(results) for file in sorted(record.folder.glob("*.*"))]
+    return [*stored_files(study, *patterns), *further_tables, *recorded]
 
 
-def _unchanged(name: str, file: Path | None, checksum: str) -> Path:
-    if file is None or sha256(file) != checksum:
+def _own_files(
+    manifest: Mapping[str, Any], folder: Path, places: _Places, with_data: bool
+) -> Iterator[tuple[str, Path]]:
+    """The user's modules and, with the data, the other files that those opened."""
+    if "watched" not in manifest:  # format version 1 has only the modules' names
+        for module, checksum in manifest["modules"].items():
+            file = _unchanged(f"the module {module}", _find_module(module, folder), checksum, sha256)
+            yield _place_of_module(module, file), file
+    for name, about in manifest.get("watched", {}).items():
+        path = Path(os.path.normpath(folder / name))
+        # A hidden file, such as `.env` or `~/.netrc`, is where credentials are kept.
+        is_hidden = any(part.startswith(".") and part != os.pardir for part in Path(name).parts)
+        if about["module"] or (not is_hidden and (with_data or path.suffix == ".py")):
+            _unchanged(
+                f"the module {about['module']}" if about["module"] else name, path, about["fingerprint"], fingerprint
+            )
+            is_outside = about["module"] and not path.is_relative_to(folder)
+            yield _place_of_module(about["module"], path) if is_outside else places.of(name), path
+
+
+def _place_of_module(module: str, file: Path) -> str:
+    """Beside the study file, where Python finds it."""
+    return module.replace(".", "/") + ("/__init__.py" if file.name == "__init__.py" else file.suffix)
+
+
+def _find_module(module: str, folder: Path) -> Path:
+    stem = module.replace(".", "/")
+    names = [f"{stem}.py", f"{stem}/__init__.py"]
+    found = [file for depth in ("", "*/", "*/*/") for name in names for file in folder.glob(depth + name)]
+    found += [file for place in sys.path for name in names if (file := Path(place, name)).is_file()]
+    return found[0] if found else folder / names[0]
+
+
+def _unchanged(name: str, file: Path, checksum: str, checksum_of: Callable[[Path], str]) -> Path:
+    if not file.is_file() or checksum_of(file) != checksum:
         raise UserError(f"{name} has changed or gone since the last run. {RUN_AGAIN}")
     return file
 
 
-def _data_files(study: Study, folder: Path, recorded: Mapping[str, Any]) -> Iterator[tuple[str, Path]]:
-    """Each with the path or pattern that names it."""
+def _data_files(study: Study, folder: Path, record: Record, places: _Places) -> Iterator[tuple[str, Path]]:
+    """A loader's files are among those that were watched."""
     from clfbench.readers.sources import read_source  # not at the top: it brings pandas
 
+    downloads = record.results / paths.DOWNLOADS
     for name, entry in study.datasets.items():
+        if entry.loader:
+            continue
         with naming(f"datasets.{name}"), TemporaryDirectory() as scratch:
-            if read_source(entry, folder, folder / paths.DOWNLOADS, Path(scratch)).sha256 != recorded[name]["sha256"]:
+            if read_source(entry, folder, downloads, Path(scratch)).sha256 != record.manifest["data"][name]["sha256"]:
                 raise UserError(f"the data have changed since the last run. {RUN_AGAIN}")
-        named = [entry.path, entry.test]
-        named += [f"{paths.DOWNLOADS}/{str(entry.sha256).lower()}"] if entry.url else []
-        named += [f"{paths.DOWNLOADS}/openml-{entry.openml}[.-]*"] if entry.openml else []
-        yield from ((path, file) for path in named if path for file in matching_files(path, folder))
+        for path in entry.files.values():
+            yield from ((places.of(path, file), file) for file in matching_files(path, folder))
+        if entry.url or entry.openml:
+            files = downloads.glob(str(entry.sha256).lower() if entry.url else f"openml-{entry.openml}[.-]*")
+            yield from ((f"{DEFAULT_OUTPUT}/{paths.DOWNLOADS}/{file.name}", file) for file in files)
 
 
 def _write(archive: Path, members: Mapping[str, Path | str]) -> None:

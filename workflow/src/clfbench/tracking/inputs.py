@@ -1,63 +1,63 @@
-"""The user's files that a study names, and the same study for another folder."""
+"""The user's files that a run used, and the same study for another folder."""
 
-import re
-from collections.abc import Callable
-from itertools import product
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from clfbench.files import sha256
+from clfbench.results import paths
+from clfbench.results.records import read_versioned
+from clfbench.results.results import Results
+from clfbench.results.stored_study import stored_checksum
+from clfbench.results.watched import Watched, versions_of
+from clfbench.study.imports import top_modules
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
-from clfbench.tracking.given import stored_checksum
+from clfbench.study.writing import dump_study
 from clfbench.tracking.manifest import manifest
-from clfbench.tracking.sources import sources_of
+
+OF_TRAINING = ("format_version", "created", "packages", "modules", "files", "git", "machine")
 
 
-def describe(study: Study, folder: Path, data: dict[str, Any]) -> dict[str, Any]:
-    """The manifest of a study whose cells are all stored."""
-    resolved = study.publishable()
-    sources = sources_of(resolved, folder)
-    modules = {name: sha256(file) for name, file in sources.files.items()}
-    named = [study.report.style, *outside_predictions(study)]
-    return manifest(folder, resolved, data, sources.versions, modules) | {
-        "files": {name: sha256(file) for name in named for file in matching_files(name, folder)},
-        "stored": stored_checksum(resolved, folder),
+def describe(results: Results, watched: Iterable[Watched]) -> dict[str, Any]:
+    """The manifest of a study whose cells are all stored. `watched` is all that the user's code used."""
+    study, folder = results.study, results.study_folder
+    assert study is not None and results.folder is not None
+    resolved, watched = study.publishable(), sorted(watched)
+    imported = top_modules(resolved) | {each.name for each in watched if each.is_library}
+    libraries = {name: version for module in sorted(imported) for name, version in versions_of(module).items()}
+    data = {name: {"source": it.source, "sha256": it.sha256, "rows": it.rows} for name, it in results.facts.items()}
+
+    own = [each for each in watched if not each.is_library and each.identity and (folder / each.name).is_file()]
+    named = [study.report.style, *study.outside_predictions()]
+    files = {name: sha256(file) for name in named for file in matching_files(name, folder)}
+    described = manifest(folder, resolved, data, libraries, study.results_folder) | {
+        "modules": {each.module: sha256(folder / each.name) for each in own if each.module},
+        "files": files | {each.name: each.identity for each in own if not each.module},
+        "watched": {each.name: {"fingerprint": each.identity, "module": each.module} for each in own},
+        "stored": stored_checksum(study, results.folder),
     }
+    if not study.train:
+        trained = read_versioned(results.folder / paths.MANIFEST)
+        described["trained"] = {key: trained[key] for key in OF_TRAINING}
+    return described
 
 
-def outside_predictions(study: Study) -> dict[str, str]:
-    """The files of predictions made elsewhere, each with the pattern that names it."""
-    return {
-        str(entry.predictions_file(*names)): entry.predictions
-        for entry in study.classifiers.values()
-        if entry.predictions
-        for names in product(study.datasets, study.validation)
-    }
-
-
-def relocated(study: Study, folder: Path, move: Callable[[str], str], train: bool) -> str:
-    """The text of a study file with each path replaced by `move(path)`. It logs nothing to MLflow."""
+def archived(study: Study, folder: Path, move: Callable[[str], str]) -> str:
+    """The text of a study file that trains nothing and logs nothing, with each path replaced by `move(path)`."""
     content = study.model_dump(include={"title", "seed", "metric", "alpha"})
-    content |= study.model_dump(exclude_defaults=True, exclude={"mlflow", "train", "validation"})
+    content |= study.model_dump(exclude_defaults=True, exclude={"mlflow", "train", "validation", "output"})
     content |= study.model_dump(include={"validation"}, exclude_none=True)
+    for name, entry in study.classifiers.items():
+        if entry.tune:  # in full, since it would otherwise follow a later change of `metric`
+            content["classifiers"][name]["search"] = entry.search.model_dump(exclude_none=True)
     places = [(entry, key) for entry in content["datasets"].values() for key in ("path", "test")]
     places += [(entry, "predictions") for entry in content["classifiers"].values()]
     if matching_files(study.report.style, folder):
         places.append((content.get("report", {}), "style"))
     for entry, key in places:
-        if key in entry:
+        if isinstance(entry.get(key), dict):
+            entry[key] = {name: move(path) for name, path in entry[key].items()}
+        elif key in entry:
             entry[key] = move(entry[key])
-    return yaml.dump(content | {"train": train}, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        """A study file reads an unquoted `1e-3` as a number, and `None` as null."""
-        is_plain = re.fullmatch(r"[A-Za-z_][\w ./-]*", data) and data != "None"
-        return self.represent_scalar("tag:yaml.org,2002:str", data, style=None if is_plain else '"')
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
+    return dump_study(content | {"train": False})

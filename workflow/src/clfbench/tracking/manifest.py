@@ -12,10 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from clfbench import __version__
-from clfbench.errors import UserError
-from clfbench.files import read_json
+from clfbench.results.records import FORMAT_VERSION
 
-FORMAT_VERSION = 1
 LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "snakemake", "typst")
 
 
@@ -24,9 +22,9 @@ def manifest(
     study: Mapping[str, Any],
     data: Mapping[str, Mapping[str, Any]],
     libraries: Mapping[str, str] | None = None,
-    modules: Mapping[str, str] | None = None,
+    results: Path = Path("results"),
 ) -> dict[str, Any]:
-    """`libraries` are those of the estimators, and `modules` the checksums of the user's own code."""
+    """`libraries` are those of the estimators."""
     packages = {"clfbench": __version__, "python": platform.python_version()}
     return {
         "format_version": FORMAT_VERSION,
@@ -34,8 +32,8 @@ def manifest(
         "study": as_recorded(study),
         "data": data,
         "packages": packages | {name: version(name) for name in LIBRARIES} | dict(libraries or {}),
-        "modules": dict(modules or {}),
-        "git": _git(folder),
+        "modules": {},
+        "git": _git(folder, results),
         "machine": {"system": f"{platform.system()} {platform.machine()}", "cores": os.cpu_count() or 1},
     }
 
@@ -51,36 +49,11 @@ def as_recorded(value: Any) -> Any:
     return value
 
 
-def read_versioned(path: Path) -> dict[str, Any]:
-    """A stored JSON file that carries the format version."""
-    try:
-        content: dict[str, Any] = read_json(path)
-        is_newer = content["format_version"] > FORMAT_VERSION
-    except FileNotFoundError:
-        raise UserError(f"{path} is missing. Restore it from a copy of the results.") from None
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged. Restore it from a copy of the results.") from None
-    if is_newer:
-        raise UserError(
-            f"{path} has format version {content['format_version']}, and clfbench {__version__} reads up to "
-            f"{FORMAT_VERSION}. Upgrade clfbench."
-        )
-    return content
-
-
-def _git(folder: Path) -> dict[str, Any] | None:
+def _git(folder: Path, results: Path) -> dict[str, Any] | None:
     """None outside a repository. Results do not make a tree dirty."""
-    command = [
-        "git",
-        "--no-optional-locks",
-        "status",
-        "--porcelain=v2",
-        "--branch",
-        "--",
-        ":/",
-        ":!results",
-        ":!.snakemake",
-    ]
+    own = [os.path.relpath(folder / results, folder), ".snakemake"]
+    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", ":/"]
+    command += [f":(exclude,literal){name}" for name in own if not name.startswith(os.pardir)]
     try:
         lines = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=30).stdout.splitlines()
     except (OSError, subprocess.SubprocessError):

@@ -1,6 +1,7 @@
-"""Running a study afresh in a scratch folder."""
+"""Running a study afresh, with a store and results of its own."""
 
-import glob
+import json
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -8,35 +9,25 @@ from pathlib import Path
 
 from clfbench.results import paths
 from clfbench.results.folder import STUDY_MARKER
-from clfbench.study.patterns import is_pattern
-from clfbench.study.schema import Study
-from clfbench.tracking.inputs import relocated
-
-STUDY_FILE = ".clfbench-rerun.yaml"
-NOT_LINKED = {paths.RESULTS, ".snakemake", ".git"}
+from clfbench.results.records import records_in
+from clfbench.results.store import STORE_VARIABLE
 
 
-def rerun(study: Study, folder: Path, scratch: Path, options: Sequence[str]) -> bool:
-    """Whether it got as far as a record. Its progress and its errors show on the terminal."""
-    # Links let it find the user's modules, and whatever files those open.
-    for entry in folder.iterdir():
-        if entry.name not in NOT_LINKED:
-            (scratch / entry.name).symlink_to(entry)
-    (scratch / paths.DOWNLOADS).mkdir(parents=True)
-    (scratch / paths.RESULTS / STUDY_MARKER).touch()
-    for download in (folder / paths.DOWNLOADS).glob("*"):
-        (scratch / paths.DOWNLOADS / download.name).symlink_to(download)
+def rerun(study_file: Path, results: Path, scratch: Path, options: Sequence[str]) -> Path | None:
+    """The new results folder, if the run got as far as a record. Its progress and its errors show on the terminal."""
+    again = scratch / "results"
+    (again / paths.DOWNLOADS).mkdir(parents=True)
+    (again / STUDY_MARKER).touch()
+    for download in (results / paths.DOWNLOADS).glob("*"):
+        (again / paths.DOWNLOADS / download.name).symlink_to(download)
 
-    def absolute(path: str) -> str:
-        is_glob = is_pattern(path, folder) and "{" not in path
-        return str(Path(glob.escape(str(folder)) if is_glob else folder, Path(path).expanduser()))
-
-    (scratch / STUDY_FILE).write_text(relocated(study, folder, absolute, train=True), encoding="utf-8")
-    command = [sys.executable, "-P", "-m", "clfbench", "run", str(scratch / STUDY_FILE), *options]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    settings = [f"output={json.dumps(str(again))}", "train=true", "mlflow=null"]
+    command = [sys.executable, "-P", "-m", "clfbench", "run", str(study_file), *options, "--", "--config", *settings]
+    environment = os.environ | {STORE_VARIABLE: str(scratch / "store")}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
         try:
             process.wait()
         finally:
             process.terminate()
             process.wait()
-    return (scratch / paths.RECORDED).exists()
+    return again if records_in(again) else None

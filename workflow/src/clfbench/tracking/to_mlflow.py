@@ -14,10 +14,10 @@ from typing import Any
 from clfbench.errors import UserError
 from clfbench.evaluation.result import Assessment, Evaluation
 from clfbench.results import paths
+from clfbench.results.records import Record
 from clfbench.study.schema import TRANSDUCTIVE, MlflowEntry, Study
 from clfbench.tracking.changes import commit
 from clfbench.tracking.manifest import as_recorded
-from clfbench.tracking.record import Record
 
 RECORD_TAG = "clfbench.record"
 LONGEST_KEY, LONGEST_VALUE, MOST_RUNS = 250, 6000, 50_000  # MLflow's limits
@@ -38,7 +38,7 @@ def log_run(
     entry: MlflowEntry, study: Study, record: Record, evaluations: Mapping[str, Mapping[str, Evaluation]]
 ) -> None:
     """Log the cells that are not there yet. `evaluations` are by data set, then view."""
-    uri = entry.uri or os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{paths.MLFLOW}"
+    uri = entry.uri or os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{record.results / paths.MLFLOW}"
     for name, value in DEFAULT_SETTINGS.items():
         os.environ.setdefault(name, value)
     logging.disable()  # MLflow's log lines and errors quote the whole address

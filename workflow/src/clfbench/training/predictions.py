@@ -91,7 +91,9 @@ class Fits:
     chosen: list[dict[str, Any]] = field(default_factory=list)  # the winning `tune` values of each split
     warnings: dict[str, int] = field(default_factory=dict)  # message: the number of fits that gave it
     error: str | None = None  # why the cell has no predictions
-    fingerprint: str = ""  # of everything that the predictions depend on
+    fingerprint: str = ""  # of the stored fits that these are a copy of
+    applied: list[str] = field(default_factory=list)  # words for what preprocessing really did, on any split
+    errors: dict[str, str] = field(default_factory=dict)  # by split number; only in the audit may single fits fail
 
     def save(self, path: Path) -> None:
         write_json(path, asdict(self))
@@ -107,6 +109,15 @@ class Cell:
     # On rows that the model saw: hidden rows, or the bootstrap's distinct in-bag rows and its APPARENT fit.
     seen: Predictions
     fits: Fits
+
+    def by_split(self) -> "list[Fit]":
+        """Its test predictions as fits, for a cell that was made elsewhere."""
+        numbers, starts = np.unique(self.test.split, return_index=True)
+        parts = np.split(np.arange(len(self.test)), starts[1:])
+        return [
+            Fit(number, self.test.take(part), self.seen, self.fits.score_kind, {}, {}, [])
+            for number, part in zip(numbers.tolist(), parts, strict=True)
+        ]
 
     def save(self, predictions: Path, seen: Path, fits: Path, classes: list[str], labels: Array) -> None:
         self.test.save(predictions, classes, labels)
@@ -127,29 +138,39 @@ class Fit:
     measured: dict[str, float | None]
     chosen: dict[str, Any]
     warnings: list[str]
+    error: str | None = None
+    applied: list[str] = field(default_factory=list)  # words for what preprocessing really did
+
+    @classmethod
+    def failed(cls, split: int, error: str) -> Self:
+        return cls(split, Predictions.join([]), Predictions.join([]), "labels", {}, {}, [], error)
 
 
 def gather(fits: Iterable[Fit], fingerprint: str = "") -> Cell:
     fits = sorted(fits, key=lambda fit: fit.split)
+    errors = {str(fit.split): fit.error for fit in fits if fit.error}
+    fits = [fit for fit in fits if not fit.error]
     test, seen = Predictions.join([fit.test for fit in fits]), Predictions.join([fit.seen for fit in fits])
     kinds = {fit.kind for fit in fits}
     kind = kinds.pop() if len(kinds) == 1 and test.scores is not None else "labels"
     if kind == "labels" or (len(seen) and seen.scores is None):
         kind, test, seen = "labels", test.without_scores(), seen.without_scores()
     scored = [fit for fit in fits if fit.split != APPARENT]
+    measured = dict.fromkeys(name for fit in scored for name in fit.measured)
     return Cell(
         test,
         seen,
         Fits(
             score_kind=kind,
-            measured={name: [fit.measured[name] for fit in scored] for name in scored[0].measured},
+            measured={name: [fit.measured.get(name) for fit in scored] for name in measured},
             chosen=[fit.chosen for fit in scored if fit.chosen],
             warnings=dict(Counter(message for fit in fits for message in fit.warnings).most_common(MOST_WARNINGS)),
             fingerprint=fingerprint,
+            errors=errors,
+            applied=sorted({word for fit in fits for word in fit.applied}),
         ),
     )
 
 
 def failed(error: str) -> Cell:
-    """It has no fingerprint, so the next run tries again."""
-    return Cell(Predictions.join([]), Predictions.join([]), Fits(error=" ".join(error.split())[:400]))
+    return Cell(Predictions.join([]), Predictions.join([]), Fits(error=error))

@@ -1,0 +1,20 @@
+"""Where the library and the workflow's files are, in a checkout or in an installed wheel."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+LIBRARY = Path(__file__).resolve().parent
+WORKFLOW = LIBRARY / "_workflow" if (LIBRARY / "_workflow").is_dir() else LIBRARY.parents[2]
+
+SNAKEFILE = WORKFLOW / "Snakefile"
+SCRIPTS = WORKFLOW / "scripts"
+PROFILES = WORKFLOW / "workflow" / "profiles"
+
+
+@cache
+def own_code(*packages: str) -> str:
+    """A checksum of these packages of the library; by default of all of it, with the scripts."""
+    folders = [LIBRARY / package for package in packages] or [LIBRARY, SCRIPTS]
+    files = sorted(file for folder in folders for file in folder.rglob("*.*") if file.suffix != ".pyc")
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

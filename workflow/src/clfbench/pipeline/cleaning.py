@@ -1,0 +1,83 @@
+"""Freeing the part of the store that no study uses now."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from clfbench.errors import UserError
+from clfbench.pipeline.opening import open_study
+from clfbench.pipeline.plan import Plan
+from clfbench.pipeline.stored_fits import stored_batches
+from clfbench.results import store
+from clfbench.results.store import Receipt, Store, dataset_files
+from clfbench.study.imports import import_paths
+from clfbench.study.load import LARGEST_FILE
+from clfbench.study.location import MADE_STUDIES, OBJECTS, results_of, study_folder
+
+
+def clean(folder: Path) -> tuple[list[Path], int]:
+    """The study files that were spared, and the bytes that were freed."""
+    root = folder / Store.of_this_run().root
+    if not (root / ".gitignore").exists():
+        return [], 0
+    with (root / ".gitignore").open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"a run is using {root}. Wait for it to end, or stop it.") from None
+        studies = _studies(folder, root)
+        used = {file for study_file in studies for file in _used_by(study_file)}
+        kinds = (store.DATA, store.SPLITS, store.CELL, store.SERIES)
+        folders = [root / Path(pattern).parent for pattern in kinds] + [folder / OBJECTS]
+        return studies, sum(_remove_unused(each, used) for each in folders)
+
+
+def _studies(folder: Path, root: Path) -> list[Path]:
+    """Those that have used the store, and any other in the folder, which may be about to."""
+    known = [root / file.read_text(encoding="utf-8") for file in (root / store.USERS).glob("*")]
+    beside = [file for pattern in ("*.yaml", "*.yml") for file in folder.glob(pattern) if _is_study(file)]
+    studies = sorted({file.resolve() for file in [*known, *beside] if file.is_file()})
+    # Nobody sees or edits the file that `clfbench.run` writes, so deleting its results is how such a study ends.
+    return [file for file in studies if file.parent != folder / MADE_STUDIES or results_of(file).exists()]
+
+
+def _is_study(file: Path) -> bool:
+    text = file.read_bytes() if file.stat().st_size <= LARGEST_FILE else b""
+    return b"datasets" in text and b"classifiers" in text
+
+
+def _used_by(study_file: Path) -> Iterator[Path]:
+    try:
+        plan = Plan(open_study(study_file, {"train": True}), study_folder(study_file))
+    except UserError as error:
+        raise UserError(f"{error}\nNothing was removed, since it is not known what {study_file.name} uses.") from None
+    if not plan.to_make.isdisjoint(plan.data.values()):
+        raise UserError(
+            f"{study_file.name} has not read its data as they are now, so it is not known which fits it can use. "
+            "Nothing was removed. Run that study first, or move its file away."
+        )
+    folder, root = plan.folder, plan.folder / plan.store.root
+    for receipt in plan.data.values():
+        yield from (folder / file for file in (receipt, *dataset_files(receipt)))
+    yield from (folder / splits for splits in plan.splits.values())
+    yield from (folder / OBJECTS / path.partition("@")[2] for path in import_paths(plan.study.model_dump()))
+    for cell, receipts in plan.cells.items():
+        for receipt in receipts:
+            if receipt not in plan.to_make:
+                yield folder / receipt
+                yield from (root / name for name in Receipt.load(folder / receipt).files)
+        if not plan.to_make.isdisjoint(receipts):
+            yield from (batch.path for batch in stored_batches(plan, cell))
+
+
+def _remove_unused(folder: Path, used: set[Path]) -> int:
+    freed = 0
+    for path in sorted(folder.rglob("*"), reverse=True):  # a folder comes after its files
+        if path.is_dir():
+            with suppress(OSError):
+                path.rmdir()
+        elif path not in used:
+            freed += path.stat().st_size
+            path.unlink()
+    return freed

@@ -1,0 +1,116 @@
+"""What a worker does for a training job: find the fits that the store lacks, and make some of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from clfbench.pipeline.job import Job
+from clfbench.pipeline.watching import watched_so_far
+from clfbench.pipeline.worker import StepError, sendable
+from clfbench.results.store import dataset_files
+from clfbench.results.watched import Watched
+from clfbench.study.audit import AUDIT
+from clfbench.study.schema import CellName
+
+if TYPE_CHECKING:
+    from clfbench.data.dataset import Dataset
+    from clfbench.splitting.splits import Splits
+
+SAVE_EVERY = 2.0  # seconds; a run that is killed loses no more than this, and the fits that were under way
+
+
+@dataclass
+class Fitted:
+    """Some of a task's fits, which are in the store."""
+
+    batches: list[Path] = field(default_factory=list)
+    watched: list[Watched] = field(default_factory=list)
+    count: int = 0
+    seconds: float = 0.0
+    lacking: list[int] = field(default_factory=list)  # the split numbers that were asked for and are still to do
+    error: Exception | None = None  # why the next of those could not be made
+
+
+# Snakemake's process imports this module to name these functions, so they import the heavy libraries themselves.
+
+
+@lru_cache(maxsize=1)
+def _dataset(receipt: Path) -> "Dataset":
+    from clfbench.data.dataset import Dataset
+
+    return Dataset.load(*dataset_files(receipt))
+
+
+@lru_cache(maxsize=2)
+def _splits(path: Path) -> "Splits":
+    from clfbench.splitting.splits import Splits
+
+    return Splits.load(path)
+
+
+def _series(job: Job) -> Path:
+    from clfbench.pipeline.stored_fits import series_folder
+
+    cell, key = CellName(**job.names), job.params["classifier_key"]
+    return series_folder(job.study, cell, key, job.input("data"), job.store_folder)
+
+
+def find_stored(job: Job, share: int, shares: int, since: float) -> Fitted:
+    """Only fits that were made after `since` count."""
+    from clfbench.results.batches import split_digest, usable_batches
+    from clfbench.training.train import fit_numbers
+
+    splits, found = _splits(job.input("splits")), Fitted()
+    wanted = {split_digest(splits, number): number for number in fit_numbers(splits)[share::shares]}
+    for batch in usable_batches(_series(job), job.study_folder, since):
+        if held := wanted.keys() & batch.seconds.keys():
+            found.batches.append(batch.path)
+            found.watched += batch.watched
+            found.count += len(held)
+            for digest in held:
+                found.seconds += batch.seconds[digest]
+                del wanted[digest]
+    found.lacking = list(wanted.values())
+    return found
+
+
+def fit_some(job: Job, numbers: Sequence[int]) -> Fitted:
+    """Fit these splits in turn until it is time to save, and store the fits as one batch."""
+    from clfbench.measures.of_study import measures_of
+    from clfbench.results.batches import split_digest, write_batch
+    from clfbench.results.opening import problem_of
+    from clfbench.training.predictions import Fit
+    from clfbench.training.train import fit_splits
+    from clfbench.training.tuning import Objective
+
+    study, cell = job.study, CellName(**job.names)
+    dataset, splits = _dataset(job.input("data")), _splits(job.input("splits"))
+    entry, is_audit = study.classifiers[cell.classifier], cell.validation.endswith(AUDIT)
+    if is_audit:
+        entry = entry.model_copy(update={"refits": 0})
+    objective = Objective(measures_of(study)[entry.search.metric], problem_of(study, cell.dataset, dataset.facts))
+
+    fits: list[Fit] = []
+    seconds: dict[str, float] = {}
+    made, making = Fitted(), fit_splits(dataset, splits, entry, study.seed, numbers, objective)
+    while len(fits) < len(numbers) and made.seconds < SAVE_EVERY:
+        number, start = numbers[len(fits)], perf_counter()
+        try:
+            fits.append(next(making))
+        except BaseException as raised:
+            error = sendable(raised, job.study_folder)
+            if not (is_audit and isinstance(error, StepError)):
+                made.error = error
+                break
+            # On a small sample a sound classifier can fail, and the audit counts how often.
+            fits.append(Fit.failed(number, f"it raised {error}"))
+            making = fit_splits(dataset, splits, entry, study.seed, numbers[len(fits) :], objective)
+        seconds[split_digest(splits, number)] = took = perf_counter() - start
+        made.seconds += took
+    made.count, made.lacking, made.watched = len(fits), list(numbers[len(fits) :]), watched_so_far()
+    if fits:
+        made.batches = [write_batch(_series(job), fits, seconds, made.watched)]
+    return made

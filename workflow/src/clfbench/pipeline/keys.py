@@ -1,0 +1,110 @@
+"""The hashes under which data, splits and fits are stored. None holds a name or a label of the study's."""
+
+import hashlib
+import json
+import os
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from clfbench.errors import UserError
+from clfbench.files import sha256
+from clfbench.location import own_code
+from clfbench.results.watched import versions_of
+from clfbench.study.classifiers import NON_FITTING_KEYS
+from clfbench.study.datasets import PROBLEM_KEYS, SCORING_KEYS
+from clfbench.study.imports import top_modules
+from clfbench.study.patterns import matching_files
+from clfbench.study.schema import CellName, Study
+from clfbench.study.validation import Method
+
+# Raise this when a change to `training/` changes predictions; a test with stored predictions fails otherwise.
+# Reading and splitting need no such number: fits are stored under the content that those two stages give them.
+TRAINING_VERSION = 1
+
+# Fitting their estimators changes nothing in the process, so one worker may fit many cells.
+WELL_BEHAVED = {"sklearn", "imblearn", "xgboost", "lightgbm", "numpy", "scipy"}
+# More of these add splits, and leave the first ones as they are.
+COUNTS = {"repeats", "replicates", "samples"}
+
+
+def digest(*parts: object) -> str:
+    """The order of a mapping's keys does not count."""
+    return hashlib.sha256(json.dumps(_with_text_keys(parts), sort_keys=True, default=str).encode()).hexdigest()[:24]
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {repr(key): _with_text_keys(item) for key, item in value.items()}
+    return [_with_text_keys(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def origins(entry: Any, folder: Path) -> dict[str, object]:
+    """Where each module that an entry names comes from. What it then imports and opens is watched while it runs."""
+    found: dict[str, object] = {}
+    for module in top_modules(entry):
+        spec = PathFinder.find_spec(module, [str(folder), *sys.path])
+        if spec and spec.origin and {"site-packages", "dist-packages"}.isdisjoint(Path(spec.origin).parts):
+            found[module] = os.path.relpath(spec.origin, folder)
+        else:
+            found[module] = versions_of(module) if spec else None
+    return found
+
+
+def data_key(study: Study, dataset: str, folder: Path) -> str:
+    entry, contents = study.datasets[dataset], []
+    for key, path in entry.files.items():
+        if not (files := matching_files(path, folder)):
+            raise UserError(
+                f"datasets.{dataset}.{key}: there is no file {path!r}. Paths are relative to the study file."
+            )
+        contents.append([sha256(file) for file in files])
+    reading = entry.model_dump(exclude=SCORING_KEYS, exclude_defaults=True)
+    return digest(contents, reading, origins(reading, folder), own_code("readers", "data"))
+
+
+def splits_key(data: str, method: Method, seed: int) -> str:
+    libraries = versions_of("sklearn") | versions_of("numpy")
+    return digest(data, method.model_dump(exclude={"label"}), seed, libraries, own_code("splitting"))
+
+
+def fitting_settings(study: Study, classifier: str) -> dict[str, Any]:
+    """All that the study file says about how a classifier is fitted."""
+    entry = study.classifiers[classifier]
+    # Without defaults, so that a release which adds a key does not retrain.
+    settings = entry.model_dump(exclude=NON_FITTING_KEYS | {"search"}, exclude_defaults=True)
+    if entry.tune:
+        settings["search"] = entry.search.model_dump()
+        if own_measure := study.measures.get(str(entry.search.metric)):
+            settings["objective"] = own_measure.model_dump(exclude={"label"})
+    return settings
+
+
+def runs_own_code(settings: dict[str, Any]) -> bool:
+    return not top_modules(settings) <= WELL_BEHAVED
+
+
+def classifier_key(study: Study, classifier: str, folder: Path) -> str:
+    settings = fitting_settings(study, classifier)
+    # Workers have imported these before any watching starts.
+    always = ["sklearn", "numpy", "scipy", "pandas"] if runs_own_code(settings) else ["sklearn", "numpy", "scipy"]
+    return digest(settings, origins(settings, folder), list(map(versions_of, always)), study.seed, TRAINING_VERSION)
+
+
+def cell_key(study: Study, cell: CellName, classifier: str, splits: str, folder: Path) -> str:
+    """It may change where the fits do not. The cell's job then finds them all under `series_key`."""
+    entry = study.classifiers[cell.classifier]
+    if entry.predictions:
+        file = folder / entry.predictions_file(cell.dataset, cell.validation)
+        return digest(splits, file.is_file() and sha256(file), own_code("readers", "training"))
+    return digest(splits, classifier, study.datasets[cell.dataset].model_dump(include=PROBLEM_KEYS))
+
+
+def series_key(study: Study, cell: CellName, classifier: str, content: str, positive: int | None) -> str:
+    """Of all fits that differ only in their split. `content` is the digest of the data as they were read."""
+    method = study.methods_of(cell.dataset)[cell.validation].model_dump(exclude=COUNTS | {"label"})
+    scoring = None
+    if study.classifiers[cell.classifier].tune:
+        scoring = study.datasets[cell.dataset].model_dump(include=PROBLEM_KEYS - {"positive"})
+    return digest(classifier, content, positive, method, scoring)

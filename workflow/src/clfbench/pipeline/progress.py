@@ -1,0 +1,122 @@
+"""How far a run's training has got, for the terminal and for `clfbench status`."""
+
+import os
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import TextIO
+
+from clfbench.files import write_json
+from clfbench.formatting import listing, printable
+from clfbench.pipeline.plan import Task
+
+REDRAW_EVERY = 0.2  # seconds, on a terminal
+FIRST_LINE_AFTER, LINE_EVERY = 10.0, 60.0  # seconds, where the output is redirected
+SAVE_EVERY = 1.0  # seconds
+CLEAR_LINE = "\x1b[K"
+
+
+class Progress:
+    """Counts fits. Jobs report to it from their threads."""
+
+    def __init__(self) -> None:
+        self.cores = 1
+        self.is_expecting = False
+        self._left: dict[Task, int] = {}
+        self._total = 0
+        self._running: dict[Task, None] = {}
+        # Fits and their seconds so far, for each cell, each classifier, and (under None) the whole run.
+        self._fits: Counter[object] = Counter()
+        self._seconds: defaultdict[object, float] = defaultdict(float)
+        self._lock = threading.Lock()
+
+    def expect(self, fits: Mapping[Task, int]) -> None:
+        with self._lock:
+            if not self.is_expecting:
+                self._left, self._total, self.is_expecting = dict(fits), sum(fits.values()), True
+
+    def begin(self, task: Task, already_stored: int) -> None:
+        with self._lock:
+            self._running[task] = None
+            self._left[task] = self._left.get(task, 0) - already_stored
+            self._total -= already_stored
+
+    def advance(self, task: Task, fits: int, seconds: float) -> None:
+        with self._lock:
+            self._left[task] -= fits
+            for key in (task.cell, task.cell.classifier, None):
+                self._fits[key] += fits
+                self._seconds[key] += seconds
+
+    def end(self, task: Task) -> None:
+        with self._lock:
+            self._running.pop(task, None)
+            self._left.pop(task, None)
+
+    @property
+    def running(self) -> list[Task]:
+        with self._lock:
+            return list(self._running)
+
+    def line(self) -> str:
+        with self._lock:
+            if not self._total:
+                return "Working"
+            if not self._left:
+                return f"{self._total:,} of {self._total:,} fits; scoring and writing the report"
+            done, seconds = self._total - sum(self._left.values()), self._seconds_left()
+            running = listing(["/".join(task.cell) for task in self._running], most=3)
+        parts = [f"{done:,} of {self._total:,} fits"]
+        if seconds is not None:
+            parts.append(f"about {timedelta(seconds=round(seconds))} left")
+        return printable(", ".join(parts) + (f"; running {running}" if running else ""))
+
+    def _seconds_left(self) -> float | None:
+        """A cell that has not begun is taken to be as slow as its classifier so far, or else as the run so far."""
+        if not self._fits[None]:
+            return None
+        seconds = 0.0
+        for task, fits in self._left.items():
+            known = next(key for key in (task.cell, task.cell.classifier, None) if self._fits[key])
+            seconds += fits * self._seconds[known] / self._fits[known]
+        return seconds / self.cores
+
+
+class Display:
+    """Shows progress until it is closed: in one line of a terminal, or else as a new line now and then."""
+
+    def __init__(self, progress: Progress, file: Path, stream: TextIO | None) -> None:
+        """`file` gets the same, for other processes to read. Without a `stream`, nothing is shown."""
+        self._progress, self._file, self._stream = progress, file, stream
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._show, daemon=True)
+        self._thread.start()
+
+    def _show(self) -> None:
+        started = time.monotonic()
+        next_line, next_save = started + FIRST_LINE_AFTER, started
+        while not self._closed.wait(REDRAW_EVERY):
+            now, line = time.monotonic(), self._progress.line()
+            with suppress(OSError):  # such as a full disk, which the run itself reports
+                if now >= next_save:
+                    next_save = now + SAVE_EVERY
+                    write_json(self._file, {"line": line, "running": [task.cell for task in self._progress.running]})
+                stamped = f"[{timedelta(seconds=round(now - started))}] {line}"
+                if self._stream and self._stream.isatty():
+                    width = os.get_terminal_size(self._stream.fileno()).columns or 80
+                    print(f"\r{stamped[: width - 1]}{CLEAR_LINE}", end="", file=self._stream, flush=True)
+                elif self._stream and now >= next_line:
+                    next_line = now + LINE_EVERY
+                    print(stamped, file=self._stream, flush=True)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+        with suppress(OSError):
+            self._file.unlink(missing_ok=True)
+            if self._stream and self._stream.isatty():
+                print(f"\r{CLEAR_LINE}", end="", file=self._stream, flush=True)

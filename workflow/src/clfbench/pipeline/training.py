@@ -1,0 +1,93 @@
+"""A training job: its missing fits are dealt, a few at a time, to as many workers as are free."""
+
+import math
+import threading
+import time
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from clfbench.pipeline.fitting import SAVE_EVERY, Fitted, find_stored, fit_some
+from clfbench.pipeline.job import Job
+from clfbench.pipeline.keys import fitting_settings, runs_own_code
+from clfbench.pipeline.logs import Log
+from clfbench.pipeline.plan import Task
+from clfbench.pipeline.pool import Needs, Pool, Reservation
+from clfbench.pipeline.progress import Progress
+from clfbench.pipeline.worker import CallAbandoned
+from clfbench.results.store import Receipt
+
+WORTH_A_CALL = 0.25  # seconds of fitting, against the few milliseconds that each call and batch cost
+
+
+class TimedOut(Exception):
+    """The classifier passed its `timeout`."""
+
+
+class Training:
+    def __init__(self, job: Job, task: Task, pool: Pool, log: Log, progress: Progress) -> None:
+        self._job, self._task, self._pool, self._log, self._progress = job, task, pool, log, progress
+        self._entry = job.study.classifiers[task.cell.classifier]
+        self._done = Fitted()
+        self._waiting: deque[int] = deque()
+        self._began: dict[int, float] = {}  # when each thread's present call began
+        self._error: Exception | None = None
+        self._lock = threading.Lock()
+
+    def run(self, since: float) -> Receipt:
+        """Fit all that the store lacks. Fits from before `since` count as lacking."""
+        task, entry = self._task, self._entry
+        with self._pool.reserved(Needs()) as worker:
+            self._done = worker.call(self._log, find_stored, self._job, task.share, task.shares, since)
+        self._waiting.extend(self._done.lacking)
+        self._progress.begin(task, self._done.count)
+
+        is_isolated = runs_own_code(fitting_settings(self._job.study, task.cell.classifier))
+        needs = Needs(is_isolated, entry.cores_per_fit, entry.gpus)
+        with ThreadPoolExecutor(self._pool.cores) as threads:
+            while reservation := self._pool.reserve(needs, give_up=lambda: bool(self._error or not self._waiting)):
+                threads.submit(self._work, reservation, self._take())
+        if self._error:
+            raise self._error
+        batches = [path.relative_to(self._job.store_folder).as_posix() for path in self._done.batches]
+        return Receipt(sorted(batches), sorted(set(self._done.watched)))
+
+    def _take(self) -> list[int]:
+        """Fewer and fewer towards the end, so that the workers finish together."""
+        with self._lock:
+            count = math.ceil(len(self._waiting) / (2 * self._pool.cores))
+            if self._done.seconds:
+                per_second = self._done.count / self._done.seconds
+                count = math.ceil(min(max(count, WORTH_A_CALL * per_second), SAVE_EVERY * per_second))
+            return [self._waiting.popleft() for _ in range(min(count, len(self._waiting)))]
+
+    def _work(self, reservation: Reservation, numbers: list[int]) -> None:
+        try:
+            with reservation as worker, suppress(CallAbandoned):
+                while numbers and not self._error:
+                    self._began[threading.get_ident()] = time.monotonic()
+                    self._note(worker.call(self._log, fit_some, self._job, numbers, abandon=self._has_failed))
+                    numbers = self._take()
+        except Exception as error:
+            self._error = self._error or error
+
+    def _note(self, made: Fitted) -> None:
+        with self._lock:
+            del self._began[threading.get_ident()]
+            self._done.batches += made.batches
+            self._done.watched += made.watched
+            self._done.count += made.count
+            self._done.seconds += made.seconds
+            self._waiting.extendleft(reversed(made.lacking))
+        self._progress.advance(self._task, made.count, made.seconds)
+        if made.error:
+            raise made.error
+
+    def _has_failed(self) -> bool:
+        """The timeout counts the time of all fits, added up; each of a cell's jobs gets its part."""
+        if timeout := self._entry.timeout:
+            with self._lock:
+                spent = self._done.seconds + sum(time.monotonic() - began for began in self._began.values())
+            if spent > timeout / self._task.shares:
+                self._error = self._error or TimedOut(f"it passed its timeout of {timeout:g} s")
+        return self._error is not None

@@ -1,0 +1,186 @@
+"""One worker process, and calling a function in it.
+
+Each worker has its own pipes, so no worker's death can block another, and only the run's own process keeps time.
+"""
+
+import errno
+import fcntl
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, TypeVar
+
+from clfbench.errors import UserError
+from clfbench.pipeline.logs import Log
+from clfbench.pipeline.server import CONTEXT, kill_with_descendants
+from clfbench.pipeline.watching import start_watching
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+PATIENCE = 0.05  # seconds between looks at whether a call is still wanted
+
+Result = TypeVar("Result")
+
+# Starting a process polls all the others, and only one thread may read a process's exit status.
+_processes = threading.Lock()
+
+
+class StepError(Exception):
+    """The function raised. Its own exception might not unpickle, or might pull scikit-learn into this process."""
+
+
+class WorkerCrashed(Exception):
+    """The process ended during the call."""
+
+
+class CallAbandoned(Exception):
+    """The call was no longer wanted, and its process was ended."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a worker is started with."""
+
+    study_folder: Path
+    unwatched: tuple[Path, ...]  # clfbench's own folders
+    # An isolated worker runs the user's code. It serves one job only, and what it imports and opens is watched.
+    is_isolated: bool = False
+    gpus: tuple[str, ...] = ()
+
+
+class Worker:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.surroundings = surroundings
+        self.is_alive = True
+        self._calls, their_calls = CONTEXT.Pipe()
+        self._printed, their_printing = CONTEXT.Pipe(duplex=False)
+        os.set_blocking(self._printed.fileno(), False)
+        self._process = CONTEXT.Process(target=_serve, args=(their_calls, their_printing, surroundings))
+        with _processes, their_calls, their_printing:
+            self._process.start()
+
+    def call(
+        self, log: Log, function: Callable[..., Result], *arguments: object, abandon: Callable[[], bool] = bool
+    ) -> Result:
+        """The call is ended as soon as `abandon()` is true."""
+        watched: list[Any] = [self._calls, self._process.sentinel, self._printed]
+        try:
+            self._calls.send((function, arguments))
+            while True:
+                ready = wait(watched, PATIENCE)
+                if self._printed in ready and not self._copy_printed(log):
+                    watched.pop()
+                if self._calls in ready:
+                    result, error = self._calls.recv()
+                    break
+                if self._process.sentinel in ready:
+                    raise EOFError
+                if abandon():
+                    self.close()
+                    raise CallAbandoned
+        except (EOFError, ConnectionError):
+            self._copy_printed(log)
+            raise WorkerCrashed(_cause_of(self.close())) from None
+        self._copy_printed(log)
+        if error:
+            raise error
+        return result  # type: ignore[no-any-return]
+
+    def _copy_printed(self, log: Log) -> bool:
+        """Whether the pipe is still open."""
+        try:
+            printed = os.read(self._printed.fileno(), 1 << 20)
+        except BlockingIOError:
+            return True
+        log.write(printed)
+        return bool(printed)
+
+    def close(self) -> int:
+        """End the process and all that it started. Returns its exit status."""
+        assert self._process.pid is not None
+        with _processes:
+            if self.is_alive:
+                self.is_alive = False
+                if self.surroundings.is_isolated and self._process.is_alive():
+                    kill_with_descendants(self._process.pid)
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                self._process.kill()
+                self._process.join()
+                self._calls.close()
+                self._printed.close()
+            return self._process.exitcode or 0
+
+
+def _cause_of(status: int) -> str:
+    return str(signal.strsignal(-status)) if status < 0 else f"exit status {status}"
+
+
+def _serve(calls: Connection, printing: Connection, surroundings: Surroundings) -> None:
+    """The life of a worker."""
+    os.setpgid(0, 0)  # so that it can be ended together with its children
+    _end_with_parent()
+    for stream in (1, 2):
+        os.dup2(printing.fileno(), stream)  # also what compiled code prints
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    if surroundings.gpus:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(surroundings.gpus)
+    if surroundings.is_isolated:
+        sys.path.insert(0, str(surroundings.study_folder))
+        sys.dont_write_bytecode = True  # bytecode goes by size and date, so it can outlive a quick edit
+        start_watching(surroundings.study_folder, surroundings.unwatched)
+    with suppress(EOFError):
+        while True:
+            function, arguments = calls.recv()
+            os.chdir(surroundings.study_folder)
+            outcome = _outcome_of(function, arguments, surroundings.study_folder)
+            sys.stdout.flush()
+            sys.stderr.flush()
+            calls.send(outcome)
+
+
+def _outcome_of(function: Callable[..., object], arguments: tuple[object, ...], folder: Path) -> tuple[object, object]:
+    try:
+        return function(*arguments), None
+    except BaseException as error:
+        return None, sendable(error, folder)
+
+
+def sendable(error: BaseException, study_folder: Path) -> Exception:
+    """Print the error for the log, and give it a form that the run's own process can receive."""
+    from clfbench.training.failure import describe_failure  # only workers import `training`
+
+    cause: BaseException | None = error
+    while cause:
+        # A full disk is no fault of the data or the classifier, whatever exception it was turned into.
+        if isinstance(cause, OSError) and cause.errno in NO_ROOM:
+            return OSError(cause.errno, os.strerror(cause.errno))
+        cause = cause.__context__
+    if isinstance(error, UserError):
+        print(error)
+        return UserError(str(error))
+    traceback.print_exception(error)
+    return StepError(describe_failure(error, study_folder))
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    if hasattr(fcntl, "F_SETSIG"):
+        # Linux now kills this process group when the parent dies, even while compiled code holds the interpreter.
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
+
+    def wait_for_parent() -> None:
+        parent.join()
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=wait_for_parent, daemon=True).start()

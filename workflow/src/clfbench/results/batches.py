@@ -1,0 +1,93 @@
+"""Fits in the store. A batch is a file of the fits that one worker finished within a few seconds."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from clfbench.files import replacing
+from clfbench.results.watched import Watched, are_unchanged, watched_from_json
+from clfbench.splitting.splits import Splits
+from clfbench.training.predictions import APPARENT, Fit, Predictions
+
+SIDES = ("test", "seen")
+
+
+def split_digest(splits: Splits, number: int) -> str:
+    """What tells the fits of a series apart: the split's rows, and its number, which seeds the fit."""
+    digest = hashlib.sha256(f"{number}".encode())
+    if number != APPARENT:
+        split = splits.splits[number]
+        for rows in (split.test, split.hidden, split.train):
+            digest.update(b"rest" if rows is None else f"{len(rows)}:".encode() + rows.astype(np.int32).tobytes())
+    return digest.hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Batch:
+    path: Path
+    seconds: dict[str, float]  # that each fit took, by its split's digest
+    watched: list[Watched]
+
+
+def write_batch(series: Path, fits: Sequence[Fit], seconds: dict[str, float], watched: list[Watched]) -> Path:
+    """`seconds` has an entry for each fit, in order."""
+    parts: list[Predictions] = [getattr(fit, side) for fit in fits for side in SIDES]
+    table = pa.table(
+        {
+            "row": pa.array([part.row for part in parts], pa.large_list(pa.int32())),
+            "predicted": pa.array([part.predicted for part in parts], pa.large_list(pa.int32())),
+            "scores": pa.array(
+                [None if part.scores is None else part.scores.ravel() for part in parts], pa.large_list(pa.float64())
+            ),
+        }
+    )
+    notes = [{name: value for name, value in vars(fit).items() if name not in SIDES} for fit in fits]
+    about = {"seconds": json.dumps(seconds), "watched": json.dumps(watched), "notes": json.dumps(notes)}
+    path = series / f"{time.time_ns()}-{os.urandom(4).hex()}.arrow"
+    schema, options = table.schema.with_metadata(about), pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with replacing(path) as scratch, pa.ipc.new_file(scratch, schema, options=options) as file:
+        file.write_table(table)
+    return path
+
+
+def read_batch(path: Path) -> dict[str, Fit]:
+    """By the digest of their splits."""
+    with pa.OSFile(str(path)) as file:
+        table = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+    about = table.schema.metadata
+    parts = zip(*(column.to_numpy() for column in table.columns), strict=True)
+    fits = {}
+    for digest, notes in zip(json.loads(about[b"seconds"]), json.loads(about[b"notes"]), strict=True):
+        sides: dict[str, Any] = {}
+        for side in SIDES:
+            row, predicted, scores = next(parts)
+            predictions = Predictions(np.full(len(row), notes["split"], np.int32), row, predicted, None)
+            has_scores = scores is not None and len(row)
+            sides[side] = replace(predictions, scores=scores.reshape(len(row), -1)) if has_scores else predictions
+        fits[digest] = Fit(**notes, **sides)
+    return fits
+
+
+def usable_batches(series: Path, study_folder: Path, since: float = 0) -> list[Batch]:
+    """Newest first: those made after `since`, from the user's files as they are now."""
+    batches = []
+    for path in sorted(series.glob("*.arrow"), reverse=True):
+        if int(path.name.partition("-")[0]) / 1e9 < since:
+            break
+        try:
+            with pa.OSFile(str(path)) as file:
+                about = pa.ipc.open_file(file).schema.metadata
+        except pa.ArrowInvalid:  # cut short, as by a power cut; its fits are simply made again
+            continue
+        watched = watched_from_json(json.loads(about[b"watched"]))
+        if are_unchanged(watched, study_folder):
+            batches.append(Batch(path, json.loads(about[b"seconds"]), watched))
+    return batches

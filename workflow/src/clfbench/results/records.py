@@ -1,0 +1,82 @@
+"""Reading `results/runs/`, which has one numbered folder for each run that changed results."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from clfbench import __version__
+from clfbench.errors import UserError, naming
+from clfbench.files import read_json
+from clfbench.formatting import listing
+from clfbench.results import paths
+from clfbench.results.folder import check_owner
+from clfbench.study.location import results_of
+from clfbench.study.patterns import where_to_look
+
+FORMAT_VERSION = 2
+
+
+def read_versioned(path: Path) -> dict[str, Any]:
+    """A stored JSON file that carries the format version."""
+    try:
+        content: dict[str, Any] = read_json(path)
+        is_newer = content["format_version"] > FORMAT_VERSION
+    except FileNotFoundError:
+        raise UserError(f"{path} is missing. Restore it from a copy of the results.") from None
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{path} is damaged. Restore it from a copy of the results.") from None
+    if is_newer:
+        raise UserError(
+            f"{path} has format version {content['format_version']}, and clfbench {__version__} reads up to "
+            f"{FORMAT_VERSION}. Upgrade clfbench."
+        )
+    return content
+
+
+@dataclass(frozen=True)
+class Record:
+    folder: Path
+
+    @property
+    def number(self) -> int:
+        return int(self.folder.name)
+
+    @property
+    def results(self) -> Path:
+        return self.folder.parents[1]
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        return read_versioned(self.folder / "manifest.json")
+
+    @cached_property
+    def outcome(self) -> dict[str, Any]:
+        return read_versioned(self.folder / "outcome.json")
+
+
+def records_in(results: Path) -> list[Record]:
+    folders = (results / paths.RUNS).glob("*")
+    return sorted((Record(folder) for folder in folders if folder.name.isdecimal()), key=lambda record: record.number)
+
+
+def history(study_file: Path) -> list[Record]:
+    """Oldest first, and never empty."""
+    if study_file.is_dir():
+        raise UserError(f"{study_file} is a folder. Name the study file in it.")
+    results = results_of(study_file)
+    if study_file.is_file():
+        with naming(study_file):
+            check_owner(results, study_file)
+    if not (records := records_in(results)):
+        hint = where_to_look(study_file) or "`clfbench run` records one."
+        raise UserError(f"no run is recorded in {results / paths.RUNS}. {hint}")
+    return records
+
+
+def numbered(records: list[Record], number: int) -> Record:
+    for record in records:
+        if record.number == number:
+            return record
+    known = listing([str(record.number) for record in reversed(records)])
+    raise UserError(f"there is no run {number}. The recorded runs are {known}; `clfbench runs` lists them.")

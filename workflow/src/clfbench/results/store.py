@@ -1,0 +1,76 @@
+"""The store: data, splits and fits under the hash of what made them, shared by all the studies in a folder.
+
+A file that exists there is whole and is never replaced, so changing a study cannot lose a fit.
+"""
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from clfbench.files import read_json, write, write_json
+from clfbench.results.watched import Watched, watched_from_json
+from clfbench.study.location import OWN_FOLDER
+
+STORE_VARIABLE = "CLFBENCH_STORE"
+
+DATA = "data/{key}.json"  # a receipt; the data set's own files lie beside it
+SPLITS = "splits/{key}.parquet"
+CELL = "cells/{key}.json"  # a receipt that lists the batches with the cell's fits
+SERIES = "fits/{key}"  # a folder of batches: the fits of one classifier on one data set under one method
+USERS = "users"  # a file for each study that has used the store
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a job leaves when it has finished."""
+
+    files: list[str] = field(default_factory=list)  # what it wrote or relies on; without one of them it is void
+    watched: list[Watched] = field(default_factory=list)  # if one of these changes, it is void too
+    error: str | None = None  # why a cell has no predictions
+    notes: dict[str, Any] = field(default_factory=dict)  # what later steps or the terminal need to know
+
+    def save(self, path: Path) -> None:
+        write_json(path, vars(self))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        content = read_json(path)
+        return cls(**content | {"watched": watched_from_json(content["watched"])})
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path  # relative to the study's folder, unless it lies elsewhere
+
+    @classmethod
+    def of_this_run(cls) -> Self:
+        return cls(Path(os.environ.get(STORE_VARIABLE) or f"{OWN_FOLDER}/store"))
+
+    def path(self, pattern: str, key: str) -> Path:
+        return self.root / pattern.format(key=key)
+
+    def create(self, study_folder: Path) -> None:
+        folders = [self.root, Path(OWN_FOLDER)] if self.root.is_relative_to(OWN_FOLDER) else [self.root]
+        for folder in (study_folder / each for each in folders):
+            if not (folder / ".gitignore").exists():
+                write(folder / ".gitignore", "*\n")
+
+    def attempts(self, pattern: str, study_folder: Path) -> dict[str, list[int]]:
+        """For each hash, the numbers of its receipts, latest first.
+
+        A receipt's key is `HASH-NUMBER`. A hash gets a further receipt when its earlier ones have failed or are void,
+        so that none is ever deleted and one that becomes valid again is found.
+        """
+        numbers = defaultdict(list)
+        for file in (study_folder / self.path(pattern, "*").parent).glob("*.json"):
+            if found := re.fullmatch(r"(\w+)-(\d+)", file.stem):
+                numbers[found[1]].append(int(found[2]))
+        return {digest: sorted(each, reverse=True) for digest, each in numbers.items()}
+
+
+def dataset_files(receipt: Path) -> tuple[Path, Path, Path]:
+    """The features, rows and facts that belong to a data set's receipt."""
+    return receipt.with_suffix(".features"), receipt.with_suffix(".rows"), receipt.with_suffix(".facts")

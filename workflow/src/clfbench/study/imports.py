@@ -1,0 +1,18 @@
+"""The code that a study names."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def import_paths(entry: Any) -> Iterator[str]:
+    """All that a dumped part of the study names."""
+    if isinstance(entry, dict):
+        yield from (entry[key] for key in ("class", "import", "function", "loader") if isinstance(entry.get(key), str))
+        entry = list(entry.values())
+    if isinstance(entry, list):
+        for item in entry:
+            yield from import_paths(item)
+
+
+def top_modules(entry: Any) -> set[str]:
+    return {path.partition(".")[0] for path in import_paths(entry)}
