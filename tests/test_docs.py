@@ -70,6 +70,8 @@ def test_commands_and_python_run_in_the_demo(tmp_path):
 def test_the_documented_columns_rules_and_version_are_the_real_ones():
     rows = re.findall(r"^\| `(\w+)\.csv` \| `(.*)` \| `(.*)` \|$", PAGES["docs/report.md"], re.MULTILINE)
     documented = {name: tuple(f"{key}, {rest}".split(", ")) for name, key, rest in rows}
+    rows = re.findall(r"^\| `tables/(\w+)\.csv` \| `(.*)` \|$", PAGES["docs/audit.md"], re.MULTILINE)
+    documented |= {name: tuple(columns.split(", ")) for name, columns in rows}
     assert documented == {name: columns for name, (columns, _) in TABLES.items()}
     rules = {
         rule

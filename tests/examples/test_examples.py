@@ -66,7 +66,7 @@ def test_cv_or_bootstrap(tmp_path):
     folder.run()
     audit = folder.table("audit").query("classifier == 'tree'")
     bias = audit.set_index(audit.estimator.fillna(audit.method)).bias
-    assert len(bias) == 12
+    assert len(bias) == 13
     assert bias["632"] > 0.05 > abs(bias["stratified_10x10"])
     assert bias["unstratified_2"] < -0.05
 

@@ -1,5 +1,6 @@
 """The study at the root of the repository, from data to report."""
 
+import re
 import shutil
 
 import numpy as np
@@ -40,7 +41,7 @@ def demo(finished):
 
 def test_the_terminal_shows_a_table_the_verdict_and_the_path(finished):
     folder, done = finished
-    assert done.stderr == ""
+    assert all(re.match(r"\[[\d:]+\] ", line) for line in done.stderr.splitlines())  # progress, on a slow machine
     assert len(done.stdout.splitlines()) < 14
     assert "Logistic regression has the best accuracy" in done.stdout
     assert "Against LDA the evidence is borderline" in " ".join(done.stdout.split())
