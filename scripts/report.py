@@ -18,10 +18,9 @@ from clfbench.tracking.inputs import describe
 
 
 def main(job: Job) -> None:
-    results, figures, drawn = job.results(), {}, []
-    for receipt in job.inputs["figures"]:
-        figures |= read_cached(receipt.with_suffix(".pickle"))
-        drawn += [job.results_folder / name for name in Receipt.load(receipt).files if name.startswith("figures/")]
+    results, drawing = job.results(), job.inputs["figures"]
+    figures = dict(item for receipt in drawing for item in read_cached(receipt.with_suffix(".pickle")).items())
+    drawn = [job.results_folder / name for receipt in drawing for name in Receipt.load(receipt).files]
     files = write_own_figures(results)
 
     receipts = map(Receipt.load, [*job.inputs["published"], *job.inputs["evaluations"]])
