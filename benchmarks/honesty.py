@@ -1,227 +1,176 @@
 """How often verdicts are wrong: false claims, power and coverage, through clfbench's own evaluation and comparison.
 
-    python benchmarks/honesty.py [--trials N] [--only TEXT] [--every-setting]
+    python benchmarks/honesty.py [--trials N] [--only PATTERN] [--jobs N] [--every-setting]
 
-Prints the tables of docs/statistics.md. Each setting has its own seed, so `--only` changes no number.
+Prints the tables of docs/statistics.md. Each trial has its own seed, so `--only` and `--jobs` change no number.
 """
 
 import argparse
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
 import numpy as np
-from honesty_worlds import CLASSES, World, fixed_model, plan, train
-from scipy.special import stdtr
+from honesty_trials import Suite, Tally, Trials, on_datasets, on_splits, on_test_set
+from honesty_worlds import World
+from threadpoolctl import threadpool_limits
 
-from clfbench.arrays import Array
-from clfbench.comparison.compare import compare_across, compare_within
-from clfbench.comparison.result import Comparison, Question
-from clfbench.comparison.signs import wilcoxon
-from clfbench.evaluation.evaluate import evaluate
-from clfbench.evaluation.given_scores import AS_GIVEN
-from clfbench.evaluation.result import Assessment, Estimate, Evaluation
-from clfbench.evaluation.scoring import value_of
-from clfbench.evaluation.transductive import transductive_view
-from clfbench.measures import MEASURES
-from clfbench.measures.problem import Problem
-from clfbench.measures.stack import Stack
-from clfbench.splitting.design import Design
-from clfbench.splitting.splits import Split, Splits
 from clfbench.study.validation import FiveByTwo, Holdout, KFold, Method
 
-ALPHA = 0.05
-PROBLEM = Problem(CLASSES, positive=1)
-ACCURACY = MEASURES["accuracy"]
-POWER_EVERY = 4  # power needs fewer trials than a rate that must be told from 7%
-ADVANTAGE = 1.5  # the signal of the better classifier, as a multiple of the others'
-
+DEFAULT = KFold(method="kfold", folds=10, repeats=10)
+ONCE = KFold(method="kfold", folds=10)
 VALIDATIONS: dict[str, Method] = {
-    "10×10 CV": KFold(method="kfold", folds=10, repeats=10),
+    "10×10 CV": DEFAULT,
     "3×10 CV": KFold(method="kfold", folds=10, repeats=3),
-    "10-fold CV": KFold(method="kfold", folds=10),
+    "10-fold CV": ONCE,
+    "10×5 CV": KFold(method="kfold", folds=5, repeats=10),
     "5×20 CV": KFold(method="kfold", folds=20, repeats=5),
     "10×2 CV": KFold(method="kfold", folds=2, repeats=10),
     "5×2cv": FiveByTwo(method="5x2cv"),
+    "10 hold-outs of 20%": Holdout(method="holdout", test_size=0.2, repeats=10),
     "30 hold-outs of 30%": Holdout(method="holdout", test_size=0.3, repeats=30),
     "100 hold-outs of 10%": Holdout(method="holdout", test_size=0.1, repeats=100),
     "10-fold CV, hidden 80%": KFold(method="kfold", folds=10, labelled=0.2),
 }
-LEARNING = [
-    *(World(*facts) for facts in product(("stable", "unstable"), (60, 200), (0.5, 0.2))),
-    World("stable", 60, 0.5, signal=0),
-    World("stable", 60, 0.5, signal=4),
+IN_EVERY_DESIGN = [
+    World("1-NN", 60),
+    World("1-NN", 200),
+    World("5-NN", 100),
+    World("nearest mean", 60),
+    World("nearest mean", 200, positives=0.2),
+    World("nearest mean without priors", 60, signal=0),
 ]
-FITTED = [World("fixed", *facts) for facts in product((50, 200), (0.5, 0.2), (1.5, 2.5))]
-TEST_SET_MEASURES = {name: MEASURES[name] for name in ("accuracy", "roc_auc", "f1", "log_loss")}
+RARE = ("mcc", "precision", "f1", "average_precision")
+AGAINST_CONSTANT = World(
+    "", 0, signal=0, measures=("accuracy", "balanced_accuracy"), rival="constant", is_balanced=True
+)
+IN_THE_DEFAULT_DESIGN = {
+    "more worlds": [
+        World("1-NN", 200, positives=0.2),
+        World("1-NN", 100, signal=3),
+        World("5-NN", 100, shared_noise=0.9),
+        World("nearest mean", 60, signal=4),
+        World("nearest mean without priors", 100, signal=0.5),
+    ],
+    "trees": [World("tree", 60), World("tree", 100, positives=0.3)],
+    "different learners": [
+        World("nearest mean", 100, rival="1-NN", shared_noise=1, measures=("accuracy",)),
+        World("nearest mean", 60, rival="tree", shared_noise=1, measures=("accuracy",)),
+        World("1-NN", 60, rival="tree", shared_noise=1, measures=("accuracy",)),
+        World("nearest mean", 100, rival="5-NN", shared_noise=1, measures=("roc_auc",)),
+    ],
+    "real data": [
+        World(learner, 100, 0.4, data=data) for learner, data in product(("1-NN", "5-NN"), ("WDBC", "digits"))
+    ],
+}
+WITH_ONE_REPEAT_TOO = {
+    "rare positives": [World(learner, 300, 0.05, measures=RARE) for learner in ("nearest mean", "1-NN", "5-NN")],
+    "noise against a constant": [
+        replace(AGAINST_CONSTANT, learner=learner, rows=rows)
+        for learner, rows in product(("1-NN", "nearest mean"), (12, 30))
+    ],
+}
+FITTED = World("fitted model", 0, measures=("accuracy", "roc_auc", "f1", "log_loss"))
 
 
-@dataclass
-class Tally:
-    """Of one deciding test in one setting."""
+@dataclass(frozen=True)
+class Setting:
+    row: str  # of the table
+    detail: str
+    simulate: Callable[[Trials], dict[str, Tally]]
 
-    rates: dict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
-    estimates: list[tuple[float, float, float]] = field(default_factory=list)  # value, low, high
-    truth: float | None = None  # None: the mean of the estimates, which are unbiased
+    def __str__(self) -> str:
+        return f"{self.row}: {self.detail}"
 
-    def add_equal(self, comparison: Comparison) -> None:
-        self.rates["false claims"].append(any(pair.outcome in ("better", "worse") for pair in comparison.differences))
-        self.rates["difference covered"] += [p.low <= 0 <= p.high for p in comparison.differences if p.low == p.low]
-        self.estimates += [(e.value, e.low, e.high) for e in comparison.estimates.values() if e.low == e.low]
-        for test in dict.fromkeys(row.test for row in comparison.tests):
-            self.rates[test].append(any(row.p_adjusted < ALPHA for row in comparison.tests if row.test == test))
-
-    def add_unequal(self, comparison: Comparison) -> None:
-        self.rates["power"].append(any(p.a == "better" and p.outcome == "better" for p in comparison.differences))
-
-    def summary(self) -> dict[str, float]:
-        shares = {name: float(np.mean(hits)) for name, hits in self.rates.items() if hits}
-        if self.estimates:
-            value, low, high = np.transpose(self.estimates)
-            truth = value.mean() if self.truth is None else self.truth
-            shares["estimate covered"] = float(np.mean((low <= truth) & (truth <= high)))
-        return shares
+    def run(self, numbers: range) -> dict[str, dict[str, float]]:
+        """By measure, the share of trials in which each thing happened."""
+        seed = zlib.crc32(str(self).encode())
+        with threadpool_limits(1):
+            tallies = self.simulate((number, np.random.default_rng([seed, number])) for number in numbers)
+        return {measure: tally.summary() for measure, tally in tallies.items()}
 
 
-def compared(evaluation: Evaluation, measure: str, *names: str) -> Comparison:
-    chosen = replace(evaluation, assessments={name: evaluation.assessments[name] for name in names}, majority=None)
-    return compare_within(chosen, Question(MEASURES[measure], ALPHA), {})
+def settings() -> Iterator[Setting]:
+    for (name, validation), world in product(VALIDATIONS.items(), IN_EVERY_DESIGN):
+        yield Setting(name, str(world), partial(on_splits, validation, world))
+    for name, worlds in (IN_THE_DEFAULT_DESIGN | WITH_ONE_REPEAT_TOO).items():
+        yield from (Setting(f"10×10 CV, {name}", str(world), partial(on_splits, DEFAULT, world)) for world in worlds)
+    for name, worlds in WITH_ONE_REPEAT_TOO.items():
+        yield from (Setting(f"10-fold CV, {name}", str(world), partial(on_splits, ONCE, world)) for world in worlds)
+
+    for rows, positives, signal in product((50, 200), (0.5, 0.2), (1.5, 2.5)):
+        world = replace(FITTED, rows=rows, positives=positives, signal=signal)
+        yield Setting("One test set", str(world), partial(on_test_set, "", world))
+    weak = replace(FITTED, rows=100, positives=0.2, signal=1)
+    yield Setting("One test set", str(weak), partial(on_test_set, "", weak))
+    tied = replace(FITTED, measures=("accuracy", "roc_auc"))
+    for tie, rows, positives in product(("groups", "copies"), (50, 200), (0.5, 0.2)):
+        world = replace(tied, rows=rows, positives=positives)
+        yield Setting(f"One test set with {tie}", str(world), partial(on_test_set, tie, world))
+    for world in (replace(tied, rows=200), replace(tied, rows=600)):
+        yield Setting("One test set in time order", str(world), partial(on_test_set, "time", world))
+
+    suites = {
+        "Across data sets": [Suite(*sizes) for sizes in product((2, 5), (10, 30))],
+        "Across few data sets": [Suite(3, 3), Suite(3, 4), Suite(5, 4), Suite(14, 6)],
+        "Across variants of data sets": [Suite(2, 1, variants=6), Suite(3, 10, variants=3)],
+        "Across data sets with failures": [Suite(3, 20, 1, 0.05, rule) for rule in ("common", "worst_rank")],
+    }
+    for name, each in suites.items():
+        yield from (Setting(name, str(suite), partial(on_datasets, suite)) for suite in each)
 
 
-def signals(world: World, trial: int) -> dict[str, float]:
-    """Power is measured only on the usual signal, so that its range compares like with like."""
-    has_better = trial % POWER_EVERY == 0 and world.signal == World.signal
-    return {"a": world.signal, "b": world.signal} | ({"better": world.signal * ADVANTAGE} if has_better else {})
+def percents(summaries: list[dict[str, float]], key: str) -> list[float]:
+    return [100 * summary[key] for summary in summaries if key in summary]
 
 
-def on_splits(name: str, world: World, trials: int, random: np.random.Generator) -> dict[str, Tally]:
-    tally, validation = Tally(), VALIDATIONS[name]
-    for trial in range(trials * (3 if name == "10×10 CV" else 1)):  # the default design is the closest to the limit
-        planned = plan(validation, world.rows, world.draw_positives(random))
-        cells = {key: train(world, planned, signal, random) for key, signal in signals(world, trial).items()}
-        splits, cells = transductive_view(planned.splits, cells) if validation.labelled else (planned.splits, cells)
-        evaluation = evaluate(splits, cells, PROBLEM, {"accuracy": ACCURACY}, seed=trial)
-        tally.add_equal(compared(evaluation, "accuracy", "a", "b"))
-        if "better" in cells:
-            tally.add_unequal(compared(evaluation, "accuracy", "a", "better"))
-        a, b = (evaluation.assessments[key].scores["accuracy"] for key in "ab")
-        t = abs((a - b).mean()) / max((a - b).std(ddof=1), 1e-12) * len(a) ** 0.5
-        tally.rates["naive t"].append(2 * stdtr(len(a) - 1, -t) < ALPHA)
-        tally.rates["naive Wilcoxon"].append(wilcoxon(np.round(a - b, 10)[None], exact_up_to=20)[0].p[0] < ALPHA)
-    return {name: tally}
+def span(values: list[float], decimals: int = 0) -> str:
+    return "–".join(dict.fromkeys(f"{end(values):.{decimals}f}" for end in (min, max))) if values else ""
 
 
-def population_values(world: World, random: np.random.Generator) -> dict[str, float]:
-    truth = (random.random(1_000_000) < world.positives).astype(np.int32)
-    test = fixed_model(truth, random.normal(size=len(truth)), world.signal, world.positives).test
-    stack = Stack(test.split, truth, test.predicted, test.scores, 1, PROBLEM)
-    return {name: float(value_of(measure, stack)[0]) for name, measure in TEST_SET_MEASURES.items()}
-
-
-def on_test_set(tie: str, world: World, trials: int, random: np.random.Generator) -> dict[str, Tally]:
-    """Two equally good fitted models, whose errors are correlated. `tie` is "", "groups" or "copies"."""
-    names = ["accuracy", "roc_auc"] if tie == "copies" else ["accuracy"] if tie else list(TEST_SET_MEASURES)
-    truths = population_values(world, random)
-    tallies = {name: Tally(truth=truths[name]) for name in names}
-    rows = np.arange(world.rows)
-    unit = {"": rows, "groups": rows // 5, "copies": np.where(rows % 5 < 3, rows - rows % 5, rows)}[tie]
-    source = unit if tie == "copies" else rows
-    design = Design("test_set", "a test set", 1, test_to_train=1, grouped=tie == "groups")
-
-    def noise() -> Array:
-        return np.asarray((random.normal(size=len(rows))[unit] + random.normal(size=len(rows))[source]) / 2**0.5)
-
-    for trial in range(trials):
-        truth, shared = (random.random(len(rows)) < world.positives).astype(np.int32)[unit], noise()
-        cells = {
-            key: fixed_model(truth, (shared + noise()) / 2**0.5, signal, world.positives)
-            for key, signal in signals(world, trial).items()
-        }
-        units = np.concatenate([unit, unit + len(rows)]) if tie else None
-        splits = Splits([Split(rows)], design, CLASSES, np.tile(truth, 2), units)
-        evaluation = evaluate(splits, cells, PROBLEM, {name: MEASURES[name] for name in names}, seed=trial)
-        for name, tally in tallies.items():
-            tally.add_equal(compared(evaluation, name, "a", "b"))
-            if "better" in cells:
-                tally.add_unequal(compared(evaluation, name, "a", "better"))
-        if tie:
-            only_a, only_b = (evaluation.assessments[key].correct for key in "ab")
-            rows_apart = np.subtract(only_a, only_b, dtype=float)[None]  # type: ignore[arg-type]
-            tallies["accuracy"].rates["naive McNemar"].append(wilcoxon(rows_apart)[0].p[0] < ALPHA)
-    return {f"One test set{tie and ' with '}{tie}, {MEASURES[name].label}": tally for name, tally in tallies.items()}
-
-
-def on_datasets(classifiers: int, datasets: int, trials: int, random: np.random.Generator) -> dict[str, Tally]:
-    """Data sets differ in difficulty and in noise, and scores are rounded, so that some tie."""
-    tally, question = Tally(), Question(replace(ACCURACY, bounds=(-np.inf, np.inf)), ALPHA)
-
-    def compare(table: Array, names: list[str]) -> Comparison:
-        evaluations = {
-            str(index): Evaluation(
-                AS_GIVEN, {n: Assessment({"accuracy": Estimate(v)}, {}) for n, v in zip(names, row, strict=True)}
-            )
-            for index, row in enumerate(table.round(3).tolist())
-        }
-        return compare_across(evaluations, {}, question, {})
-
-    names = [str(index) for index in range(classifiers)]
-    for trial in range(trials):
-        spread = random.uniform(0.003, 0.03, (datasets, 1))
-        table = random.uniform(0.6, 0.9, (datasets, 1)) + spread * random.normal(size=(datasets, classifiers))
-        tally.add_equal(compare(table, names))
-        if trial % POWER_EVERY == 0:
-            table[:, 0] += 0.02
-            tally.add_unequal(compare(table, ["better", *names[1:]]))
-    return {f"Across data sets, {classifiers} classifiers": tally}
-
-
-def settings() -> Iterator[tuple[str, str, Callable[[int, np.random.Generator], dict[str, Tally]]]]:
-    for name, world in product(VALIDATIONS, LEARNING):
-        yield name, str(world), partial(on_splits, name, world)
-    for tie, world in product(("", "groups", "copies"), FITTED):
-        if not tie or world.signal == World.signal:
-            yield f"test set {tie}", str(world), partial(on_test_set, tie, world)
-    for classifiers, datasets in product((2, 5), (10, 30)):
-        yield f"across {classifiers}", f"{datasets} data sets", partial(on_datasets, classifiers, datasets)
-
-
-def span(summaries: list[dict[str, float]], key: str, decimals: int = 0) -> str:
-    shares = [100 * summary[key] for summary in summaries if key in summary]
-    ends = dict.fromkeys(f"{end(shares):.{decimals}f}" for end in (min, max) if shares)
-    return "–".join(ends)
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    print("".join(f"| {' | '.join(line)} |\n" for line in [header, ["---"] * len(header), *rows]))
 
 
 def print_tables(results: dict[str, list[dict[str, float]]]) -> None:
-    print("| Design | Settings | False claims | Power | Estimate covered | Difference covered |\n" + "|---" * 6 + "|")
+    """`results` has, for each row, a summary of each setting and measure."""
+    rows = []
     for name, found in results.items():
-        rest = " | ".join(span(found, key) for key in ("power", "estimate covered", "difference covered"))
-        print(f"| {name} | {len(found)} | {span(found, 'false claims', 1)} | {rest} |")
-    others = ("naive t", "naive Wilcoxon", "naive McNemar", "corrected_t", "f_5x2cv")
-    print(f"\n| Design | {' | '.join(others)} |\n" + "|---" * (len(others) + 1) + "|")
-    for name, found in results.items():
-        if any(spans := [span(found, key) for key in others]):
-            print(f"| {name} | {' | '.join(spans)} |")
+        powers = percents(found, "power")
+        power = f"{np.mean(powers):.0f}" if powers else ""
+        covered = [span(percents(found, f"{what} covered")) for what in ("estimate", "difference")]
+        rows.append([name, span(percents(found, "false claims"), 1), power, *covered])
+    print_table(["Design", "False claims", "Power", "Estimate covered", "Difference covered"], rows)
+    others = ["paired t", "corrected_t", "f_5x2cv"]
+    rows = [
+        [name, *(span(percents(results[name], test)) for test in others)] for name in VALIDATIONS if name in results
+    ]
+    print_table(["Design", *others], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=1500, help="for each setting")
-    parser.add_argument("--only", default="", help="run the settings whose description holds this text")
+    parser.add_argument("--trials", type=int, default=4000, help="for each setting")
+    parser.add_argument("--only", default="", help="run the settings whose description matches this regular expression")
+    parser.add_argument("--jobs", type=int, default=1, help="processes to use")
     parser.add_argument("--every-setting", action="store_true", help="also print each setting's own rates")
     arguments = parser.parse_args()
 
+    chosen = [setting for setting in settings() if re.search(arguments.only, str(setting))]
     results = defaultdict(list)
-    for design, setting, simulate in settings():
-        if arguments.only in (description := f"{design}: {setting}"):
-            for name, tally in simulate(
-                arguments.trials, np.random.default_rng(zlib.crc32(description.encode()))
-            ).items():
-                results[name].append(summary := tally.summary())
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        done = pool.map(partial(Setting.run, numbers=range(arguments.trials)), chosen)
+        for setting, by_measure in zip(chosen, done, strict=True):
+            for measure, summary in by_measure.items():
+                results[setting.row].append(summary)
                 if arguments.every_setting:
-                    print(f"{name}: {setting}:", ", ".join(f"{k} {v:.1%}" for k, v in summary.items()), flush=True)
+                    rates = ", ".join(f"{name} {share:.2%}" for name, share in summary.items())
+                    print(f"{setting}: {measure}: {rates}", flush=True)
     print_tables(results)
 
 

@@ -1,96 +1,134 @@
-"""Simulated data and very fast learners for honesty.py.
+"""Simulated studies for honesty.py, in which two classifiers are equally good.
 
-Every classifier in a trial gets features of its own, drawn alike given the labels. Two that have the same signal are
-therefore exactly equally good, though they err on different rows.
+Each classifier gets features of its own, drawn alike given the labels. Two of one learner are therefore exactly equally
+good, though they err on different rows. Two different learners share their noise, and one's signal is set so that their
+mean scores agree.
 """
 
 from dataclasses import dataclass
 from functools import cache
-from math import ceil, log, log1p
+from math import log
 
 import numpy as np
+from honesty_learners import CLASSES, LEARNERS, Plan, plan
+from scipy.optimize import brentq
 from scipy.special import expit
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.preprocessing import scale
 
 from clfbench.arrays import Array
-from clfbench.splitting.make import make_splits
-from clfbench.splitting.splits import Splits
+from clfbench.evaluation.scoring import stack_of, value_of
+from clfbench.measures import MEASURES
+from clfbench.measures.problem import Problem
 from clfbench.study.validation import Method
 from clfbench.training.predictions import Cell, Fits, Predictions
 
-CLASSES = ["negative", "positive"]
+PROBLEM = Problem(CLASSES, positive=1)
 FEATURES = 4
-NOTHING = Predictions.join([])
+USUAL_SIGNAL = 1.5  # the distance between the class means
+ADVANTAGE = 1.5  # the signal of a better classifier, as a multiple of the others'
+MATCHING_TRIALS = 1500
 
 
 @dataclass(frozen=True)
 class World:
-    learner: str  # "stable" is the nearest class mean, and "unstable" the nearest neighbour
+    learner: str
     rows: int
-    positives: float  # their share of the population
-    signal: float = 1.5  # the distance between the class means
+    positives: float = 0.5  # their share of the population
+    signal: float = USUAL_SIGNAL
+    measures: tuple[str, ...] = ("accuracy", "mcc", "roc_auc")
+    rival: str = ""  # another learner for the second classifier
+    data: str = ""  # a real data set to draw the rows from
+    shared_noise: float = 0.0  # the correlation between the two classifiers' features
+    is_balanced: bool = False  # every sample has exactly as many positives as negatives
 
     def __str__(self) -> str:
-        return f"{self.learner}, {self.rows} rows, {self.positives:.0%} positive, signal {self.signal:g}"
+        learners = f"{self.learner} against {self.rival}" if self.rival else self.learner
+        share = "exactly half" if self.is_balanced else f"{self.positives:.0%}"
+        source = self.data or f"signal {self.signal:g}"
+        noise = f", correlation {self.shared_noise:g}" if self.shared_noise else ""
+        return f"{learners}, {self.rows} rows, {share} positive, {source}{noise}"
 
-    def draw_positives(self, random: np.random.Generator) -> int:
-        return int(np.clip(random.binomial(self.rows, self.positives), 4, self.rows - 4))
+    @property
+    def shows_power(self) -> bool:
+        """Only the usual signal does, so that powers compare like with like."""
+        return self.signal == USUAL_SIGNAL and not self.rival and not self.data
 
+    def draw_plan(self, validation: Method, random: np.random.Generator) -> Plan:
+        positives = self.rows // 2 if self.is_balanced else random.binomial(self.rows, self.positives)
+        return plan(validation, self.rows, int(np.clip(positives, 4, self.rows - 4)))
 
-@dataclass(frozen=True)
-class Plan:
-    """Splits, and the same as arrays that let a learner fit all of them at once."""
-
-    splits: Splits
-    trains: Array  # (splits, rows): whether the row's label is learned from
-    split: Array  # of each prediction
-    row: Array
+    def draw_features(self, labels: Array, signal: float, shared: Array, random: np.random.Generator) -> Array:
+        if self.data:
+            features = np.empty_like(shared)
+            for label, rows in enumerate(real_rows(self.data)):
+                features[labels == label] = random.choice(rows, np.sum(labels == label), replace=False)
+            return features
+        features = self.shared_noise**0.5 * shared + (1 - self.shared_noise) ** 0.5 * random.normal(size=shared.shape)
+        features[:, 0] += signal * labels
+        return features
 
 
 @cache
-def plan(validation: Method, rows: int, positives: int) -> Plan:
-    """Rows of a class are exchangeable, so one set of splits serves every trial with these class counts."""
-    splits = make_splits(validation, (np.arange(rows) < positives).astype(np.int32), CLASSES, seed=positives)
-    trains = np.zeros((len(splits), rows), bool)
-    for index in range(len(splits)):
-        trains[index, splits.train_rows(index)] = True
-    scored = [split.hidden if validation.labelled else split.test for split in splits.splits]
-    return Plan(
-        splits, trains, np.repeat(np.arange(len(splits)), [len(part) for part in scored]), np.concatenate(scored)
-    )
+def real_rows(name: str) -> tuple[Array, Array]:
+    """Four features of each class. They are weak ones, so that the scores are far from perfect."""
+    if name == "WDBC":
+        table, target = load_breast_cancer(return_X_y=True)
+        features, is_positive = scale(table[:, [1, 4, 8, 9]]), target == 0
+    else:
+        table, target = load_digits(return_X_y=True)
+        features, is_positive = scale(table[:, [20, 28, 36, 44]]), target >= 5
+    return features[~is_positive], features[is_positive]
 
 
-def _nearest_mean(features: Array, labels: Array, plan: Plan) -> Array:
-    closeness = []
-    for members in (plan.trains & (labels == 0), plan.trains & (labels == 1)):
-        count = members.sum(axis=1, keepdims=True)
-        means = members @ features / count
-        closeness.append(means @ features.T - (means**2).sum(axis=1, keepdims=True) / 2 + np.log(count))
-    return np.asarray(closeness[1] > closeness[0])[plan.split, plan.row]
+def predictions(split: Array, row: Array, chance: Array) -> Predictions:
+    return Predictions(split, row, (chance > 0.5).astype(np.int32), np.column_stack([1 - chance, chance]))
 
 
-def _nearest_neighbour(features: Array, labels: Array, plan: Plan) -> Array:
-    distances = ((features**2).sum(axis=1) - 2 * features @ features.T).astype(np.float32)
-    enough = ceil(log(1e-8) / log1p(-plan.trains.mean()))  # neighbours to be sure of a training row among them
-    neighbours = np.argsort(distances, axis=1)[plan.row, 1 : enough + 1]
-    first = plan.trains[plan.split[:, None], neighbours].argmax(axis=1)
-    return np.asarray(labels[neighbours[np.arange(len(first)), first]])
-
-
-def train(world: World, plan: Plan, signal: float, random: np.random.Generator) -> Cell:
+def train(learner: str, features: Array, planned: Plan) -> Cell:
     """The predictions stand as both test and hidden rows; the design says which are scored."""
-    labels = plan.splits.labels
-    features = random.normal(size=(len(labels), FEATURES))
-    features[:, 0] += signal * labels
-    learn = _nearest_mean if world.learner == "stable" else _nearest_neighbour
-    predictions = Predictions(plan.split, plan.row, learn(features, labels, plan).astype(np.int32), None)
-    return Cell(predictions, predictions, Fits())
+    made = predictions(planned.split, planned.row, LEARNERS[learner](features, planned.splits.labels, planned))
+    return Cell(made, made, Fits("probabilities"))
+
+
+def draw_cells(
+    world: World, validation: Method, planned: Plan, with_better: bool, random: np.random.Generator
+) -> dict[str, Cell]:
+    """The equally good `a` and `b` and, if asked for, a `better` one."""
+    entrants = {
+        "a": (world.learner, matched_signal(world, validation)),
+        "b": (world.rival or world.learner, world.signal),
+    }
+    if with_better:
+        entrants["better"] = (world.learner, world.signal * ADVANTAGE)
+    labels, shared = planned.splits.labels, random.normal(size=(world.rows, FEATURES))
+    return {
+        name: train(learner, world.draw_features(labels, signal, shared, random), planned)
+        for name, (learner, signal) in entrants.items()
+    }
+
+
+@cache
+def matched_signal(world: World, validation: Method) -> float:
+    """At which the learner's mean score, on the world's first measure, is that of its rival."""
+    if not world.rival or not world.signal:
+        return world.signal
+
+    def mean_score(learner: str, signal: float) -> float:
+        random, scores = np.random.default_rng(0), []
+        for _ in range(MATCHING_TRIALS):
+            planned = world.draw_plan(validation, random)
+            shared = random.normal(size=(world.rows, FEATURES))
+            cell = train(learner, world.draw_features(planned.splits.labels, signal, shared, random), planned)
+            scores.append(value_of(MEASURES[world.measures[0]], stack_of(cell.test, planned.splits, PROBLEM)).mean())
+        return float(np.mean(scores))
+
+    target = mean_score(world.rival, world.signal)
+    return float(brentq(lambda signal: mean_score(world.learner, signal) - target, 0, 2 * world.signal, xtol=0.002))
 
 
 def fixed_model(truth: Array, noise: Array, signal: float, positives: float) -> Cell:
     """The best model of one feature, `signal` × truth + `noise`, on one test set."""
     chance = expit(signal * (signal * truth + noise - signal / 2) + log(positives / (1 - positives)))
     rows = np.arange(len(truth))
-    test = Predictions(
-        np.zeros_like(rows), rows, (chance > 0.5).astype(np.int32), np.column_stack([1 - chance, chance])
-    )
-    return Cell(test, NOTHING, Fits("probabilities"))
+    return Cell(predictions(np.zeros_like(rows), rows, chance), Predictions.join([]), Fits("probabilities"))
