@@ -1,25 +1,28 @@
 """Short ways to put a question to a table of scores, and to look into the answer."""
 
+from operator import eq
+
 import pandas as pd
 
-from clfbench.comparison.compare import compare_across, compare_within
 from clfbench.comparison.result import Question
 from clfbench.evaluation.given_scores import FoldDesign, evaluations_of
 from clfbench.measures import MEASURES
+from clfbench.readers.score_layout import scores_in
+from clfbench.verdicts.compare import compare_across, compare_within
 
 
 def ask(evaluation, measure="accuracy", **question):
     return compare_within(evaluation, Question(MEASURES[measure], **question), MEASURES)
 
 
-def ask_across(evaluations, measure="accuracy", **question):
+def ask_across(evaluations, measure="accuracy", related=(), **question):
     within = {name: ask(evaluation, measure, **question) for name, evaluation in evaluations.items()}
-    return compare_across(evaluations, within, Question(MEASURES[measure], **question), {})
+    return compare_across(evaluations, within, Question(MEASURES[measure], **question), {}, related)
 
 
 def on_datasets(scores, measure="accuracy"):
     table = pd.DataFrame(scores)
-    return evaluations_of(table.set_axis([f"d{row}" for row in table.index]), MEASURES[measure], "datasets")
+    return evaluations_of(scores_in(table.rename(index="d{}".format), False, None, {}, eq), MEASURES[measure], None)
 
 
 def across(scores, measure="accuracy", **question):
@@ -28,7 +31,9 @@ def across(scores, measure="accuracy", **question):
 
 def on_folds(scores, measure="accuracy", **design):
     table = pd.DataFrame(scores).rename_axis("fold")
-    (evaluation,) = evaluations_of(table, MEASURES[measure], "folds", FoldDesign(**design)).values()
+    (evaluation,) = evaluations_of(
+        scores_in(table, True, None, {}, eq), MEASURES[measure], FoldDesign(**design)
+    ).values()
     return evaluation
 
 

@@ -1,4 +1,5 @@
-"""Expected values are from R 4.5 (friedman.test, PMCMRplus, exactRankTests), statsmodels and baycomp 1.0.3."""
+"""Expected values are from R 4.5 (friedman.test, quade.test, PMCMRplus, exactRankTests, scmamp),
+statsmodels and baycomp 1.0.3."""
 
 from itertools import product
 
@@ -43,6 +44,8 @@ def test_demsars_example_gives_the_numbers_in_the_paper():
     [
         ("friedman", (), 10.952380952380953, 0.011986176325417815, 0.011986176325417815),
         ("iman_davenport", (), 4.585889570552148, 0.007628838730725745, 0.007628838730725745),
+        ("quade", (), 4.627905162240451, 0.007302680514893385, 0.007302680514893385),
+        ("aligned_ranks", (), 11.640489408720962, 0.00872185947192267, 0.00872185947192267),
         ("rm_anova", (), 4.447180332319213, 0.008817717191133771, 0.008817717191133771),
         ("wilcoxon", ("m", "C4.5"), 6.5, 0.00732421875, 0.0439453125),
         ("wilcoxon", ("m+cf", "cf"), 10.5, 0.02197265625, 0.087890625),
@@ -113,7 +116,7 @@ def test_floating_point_noise_breaks_no_tie():
 def test_identical_classifiers_give_p_1_everywhere(datasets):
     found = across(dict.fromkeys("abc", np.linspace(0.5, 0.9, datasets)))
     assert {(each.p_value, each.p_adjusted, each.significant) for each in found.tests} == {(1, 1, False)}
-    assert found.best["accuracy"] == found.not_worse["accuracy"] == ["a", "b", "c"]
+    assert found.best["accuracy"] == ["a", "b", "c"]
     assert not found.verdict.supported
 
 
@@ -130,7 +133,7 @@ def test_too_few_data_sets_are_said_to_be_too_few(names, needed):
     assert {pair.outcome for pair in found.differences} == {"too_little_data"}
     assert "too little data" in found.verdict.headline
     assert f"at least {needed} data sets" in found.verdict.why
-    assert found.verdict.headline.startswith(f"a has the best accuracy on {needed - 1} data sets")
+    assert found.verdict.headline.startswith(f"Over {needed - 1} data sets, a has the best mean rank")
 
 
 def test_no_pair_is_significant_unless_the_omnibus_test_is():
@@ -148,15 +151,66 @@ def test_the_claim_follows_the_ranks_when_one_data_set_outweighs_them():
     assert any("points against the test" in caution for caution in found.verdict.cautions)
 
 
-def test_a_classifier_with_a_gap_is_left_out_and_named():
-    evaluations = on_datasets(ladder(8))
+def with_a_timeout(scores, **question):
+    evaluations = on_datasets(scores)
     del evaluations["d3"].assessments["a"]
-    found = ask_across(evaluations, baseline="a")
-    assert found.mean_ranks == {"b": 1, "c": 2}
-    assert found.design.splits == 8
-    assert found.verdict.cautions[0].startswith("a is left out")
-    assert "on d3" in found.verdict.cautions[0]
-    assert "The baseline, a, could not take part" in found.verdict.cautions[1]
+    return ask_across(evaluations, **question)
+
+
+def test_a_failure_costs_one_data_set_and_no_rival():
+    scores = ladder(9)
+    found, expected = with_a_timeout(scores), across({name: np.delete(each, 3) for name, each in scores.items()})
+    assert (found.mean_ranks, found.design.splits) == ({"a": 1, "b": 2, "c": 3}, 8)
+    assert repr(found.tests) == repr(expected.tests)
+    assert found.verdict.headline == f"{expected.verdict.headline} This leaves out d3, where a has no result."
+
+
+def test_a_failure_can_count_as_the_worst_loss():
+    scores = ladder(12)
+    found = with_a_timeout(scores, on_failure="worst_rank")
+    assert found.mean_ranks == approx({"a": 14 / 12, "b": 23 / 12, "c": 35 / 12})
+    lost = np.where(np.arange(12) == 3, -1, scores["a"] - scores["b"])
+    assert row(found, "wilcoxon", "a", "b").p_value == approx(stats.wilcoxon(lost).pvalue)
+    assert difference(found, "a", "b").value == approx(np.delete(lost, 3).mean())
+    assert found.verdict.headline.endswith("On d3, a has no result and ranks last.")
+
+
+@pytest.mark.parametrize("on_failure", ["common", "worst_rank"])
+def test_no_headline_says_every_other_while_one_is_left_out(on_failure):
+    found = across(ladder(9), labels={"broken": "Broken"}, baseline="broken", on_failure=on_failure)
+    assert found.verdict.headline.endswith("better than b and c. Broken has no accuracy and is left out.")
+    assert not found.verdict.supported
+    assert "The baseline, Broken, could not take part, so all pairs are compared." in found.verdict.cautions
+
+
+def test_variants_of_one_data_set_get_no_test():
+    found = across(ladder(6, "ab"), related=[[f"d{index}" for index in range(6)]])
+    assert (found.tests, found.differences, found.standings) == ([], [], {})
+    assert "they share their rows, so they count as one and there is no test" in found.verdict.headline
+
+
+def test_variants_among_other_data_sets_count_once():
+    scores = {name: each[:10] for name, each in DEMSAR.items()}
+    found = across(scores, related=[["d0", "d1", "d2"]])
+    expected = stats.friedmanchisquare(*([each[:3].mean(), *each[3:]] for each in scores.values()))
+    assert (found.design.splits, row(found, "friedman").p_value) == (8, approx(expected.pvalue))
+    assert "Data sets that share their rows count as one." in found.verdict.headline
+
+
+def test_the_headline_opens_with_the_best_mean_rank_and_reports_the_omnibus_test():
+    scores = ladder(6, "abcdefghijklmn")
+    scores["f"][:4] = 0.99, 0.99, 0.1, 0.1
+    scores["g"][2], scores["h"][3], scores["i"][4] = 0.99, 0.99, 0.99
+    headline = across(scores).verdict.headline
+    assert headline.startswith("Over 6 data sets, a has the best mean rank")
+    assert "The Iman–Davenport test finds that the classifiers are not all alike (p < 0.001)" in headline
+
+
+def test_an_omnibus_test_on_three_data_sets_must_survive_shuffling():
+    found = across({"a": [0.9, 0.9, 0.8], "b": [0.8, 0.8, 0.9], "c": [0.7, 0.7, 0.7]})
+    assert row(found, "iman_davenport").p_value < 0.05
+    assert row(found, "friedman_permutation").p_value == approx(42 / 216, abs=0.015)  # of all 6³ tables of ranks
+    assert "not all alike" not in found.verdict.headline
 
 
 def test_one_classifier_and_none():
@@ -170,4 +224,4 @@ def test_one_classifier_and_none():
 
 def test_a_shared_first_place_is_counted_among_few_data_sets():
     found = across({"a": [0.9, 0.9, 0.5], "twin": [0.9, 0.9, 0.5], "c": [0.7, 0.7, 0.7]})
-    assert found.verdict.headline.startswith("c has the best accuracy on 1 data set, with a tie for first place on 2")
+    assert found.verdict.headline.endswith("Data set by data set, the best is c on 1 and a tie on 2.")

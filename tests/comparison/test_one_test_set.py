@@ -1,9 +1,12 @@
 """Expected values for the 40 rows below are from statsmodels 0.15 and pROC 1.19."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
+from scipy.special import expit, logit
 
 from comparison.asking import ask, difference, row
 from evaluation.making import evaluated, given, one_test_set
@@ -34,9 +37,15 @@ def plain():
 def test_wilson_and_delong_intervals(plain):
     accuracy, auc = (plain.assessments["a"].estimates[name] for name in ("accuracy", "roc_auc"))
     assert (accuracy.value, accuracy.low, accuracy.high) == approx((0.8, 0.652426936536005, 0.895000102745623))
-    assert (auc.value, auc.low, auc.high) == approx((0.9466145833333334, 0.8854690486765835, 1))
+    assert (auc.value, auc.high) == approx((0.9466145833333334, 1))
+    assert auc.low == approx(lower_limit_in_log_odds(auc.value, 0.8854690486765835))
     auc = plain.assessments["c"].estimates["roc_auc"]
-    assert (auc.low, auc.high) == approx((0.536388257852476, 0.838611742147524))
+    assert (auc.low, auc.high) == approx((lower_limit_in_log_odds(auc.value, 0.536388257852476), 0.838611742147524))
+
+
+def lower_limit_in_log_odds(auc, delongs_limit):
+    error = (auc - delongs_limit) / stats.norm.ppf(0.975)
+    return expit(logit(auc) - stats.t.ppf(0.975, TRUTH.sum() - 1) * error / (auc * (1 - auc)))
 
 
 @pytest.mark.parametrize("measure", ["accuracy", "error_rate"])
@@ -81,6 +90,13 @@ def test_groups_are_resampled_whole(plain, measure):
     assert {each.test for each in found.tests} == {"paired_bootstrap"}
     grouped, once = difference(found, "a", "b"), difference(ask(plain, measure), "a", "b")
     assert grouped.high - grouped.low == approx(once.high - once.low, rel=0.25)
+
+
+def test_rows_in_time_order_are_resampled_in_ten_blocks():
+    cells = {name: given((each >= 0.5).astype(int), each) for name, each in SCORES.items()}
+    in_time = evaluated(replace(one_test_set(TRUTH), times=np.array([*range(2, 42), 0, 1])), cells)
+    assert repr(ask(in_time).tests) == repr(ask(evaluation(units=np.arange(40) // 4, grouped=True)).tests)
+    assert "ordered in time" in in_time.notes[0]
 
 
 def test_one_group_gives_neither_test_nor_interval():

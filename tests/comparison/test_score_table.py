@@ -3,29 +3,32 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from clfbench import compare
 from clfbench.errors import UserError
-from clfbench.evaluation.given_scores import FoldDesign, evaluations_of, measure_of, read_score_table
+from clfbench.evaluation.given_scores import read_score_table
 from clfbench.measures import MEASURES
-from comparison.asking import ask, row
+from clfbench.study.datasets import DatasetEntry
+from comparison.asking import row
 
-ACCURACY = MEASURES["accuracy"]
 EXPECTED = {"iris": {"svm": 0.9, "tree": 0.8}, "wine": {"svm": 0.7, "tree": 0.75}}
 
 
 @pytest.fixture
 def read(tmp_path):
-    def evaluations(text, rows="datasets", **design):
+    def results(text, metric="accuracy", **options):
         (tmp_path / "scores.csv").write_text(text.replace("/", "\n"))
-        return evaluations_of(read_score_table(tmp_path / "scores.csv"), ACCURACY, rows, FoldDesign(**design))
+        return compare(read_score_table(DatasetEntry(path=str(tmp_path / "scores.csv"))), metric=metric, **options)
 
-    return evaluations
+    return results
 
 
-def values(evaluations):
-    return {
-        dataset: {name: found.estimates["accuracy"].value for name, found in evaluation.assessments.items()}
-        for dataset, evaluation in evaluations.items()
-    }
+def values(results):
+    estimates = results.table("summary").groupby("dataset", sort=False)
+    return {dataset: dict(zip(rows.classifier, rows.estimate, strict=True)) for dataset, rows in estimates}
+
+
+def on_folds(table, **design):
+    return compare(table, metric="accuracy", rows="folds", **design)
 
 
 @pytest.mark.parametrize(
@@ -46,11 +49,11 @@ def test_wide_and_long_tables_read_alike(read, text):
 
 
 def test_a_data_frame_may_name_the_data_sets_in_its_index():
-    assert values(evaluations_of(pd.DataFrame(EXPECTED).T, ACCURACY, "datasets")) == EXPECTED
+    assert values(compare(pd.DataFrame(EXPECTED).T)) == EXPECTED
 
 
 def test_names_stay_text(read):
-    assert list(read("dataset,svm,tree/007,0.9,0.8/NA,0.7,0.75/1,0.5,0.5")) == ["007", "NA", "1"]
+    assert list(values(read("dataset,svm,tree/007,0.9,0.8/NA,0.7,0.75/1,0.5,0.5"))) == ["007", "NA", "1"]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +65,17 @@ def test_names_stay_text(read):
         ("dataset,svm,svm/iris,0.9,0.8/wine,0.7,0.75", "several columns named 'svm'"),
         ("dataset,svm,tree/iris,0.9,0.8±0.1/wine,0.7,0.75", "'tree' for data set 'iris' is '0.8±0.1'"),
         ("dataset,svm,tree/iris,0.9,inf/wine,0.7,0.75", "not a finite number"),
-        ("dataset,svm,tree/iris,90,80/wine,70,75", "percentages"),
+        ("dataset,svm,tree/iris,0.9,80/wine,0.7,75", "'tree' run from 75 to 80.* percentages"),
+        ("dataset,svm,tree/iris,90,80/wine,0.7,0.75", "percentages.* the data set 'wine' are not"),
+        ("dataset,svm,tree/iris,0.9,-0.8/wine,0.7,0.75", "'tree' run from -0.8 to 0.75, but accuracy lies between"),
+        ("dataset,n_classes,svm,tree,Average/iris,3,0.9,0.8,0.85/wine,3,0.7,0.7,0.7", "'n_classes', 'Average' would"),
+        ("dataset,svm,svm_std,tree/iris,0.9,0.1,0.8/wine,0.7,0.1,0.75", "'svm_std' would be compared"),
+        ("dataset,model,score/iris,svm,0.9/iris,Mean,0.9/wine,svm,0.7/wine,Mean,0.7", "'Mean' looks like a summary"),
+        ("name,accuracy,F1/svm,0.9,0.8/tree,0.7,0.75", "'accuracy', 'F1' are measures"),
+        ("dataset,model,log_loss/iris,svm,0.9/iris,tree,0.8", "holds 'log_loss', not 'accuracy'"),
+        ("dataset,model,test_rmse/iris,svm,0.9/iris,tree,0.8", "speak of 'test_rmse', but higher accuracy is better"),
+        ("dataset,svm_error,tree_error/iris,0.1,0.2/wine,0.3,0.25", "speak of 'error'"),
+        ("dataset,system,acc/iris,svm,0.9/iris,tree,0.8", "no scores in 'system'.*--column classifier=NAME"),
         ("dataset,svm,tree/,0.9,0.8/wine,0.7,0.75", "row 1 .* lacks a name"),
         ("dataset,svm,tree/iris,0.9,0.8/wine,0.7,0.7/Mean,0.8,0.75", "'Mean' looks like a summary"),
         ("svm,tree/0.9,0.8/0.7,0.75", "must name the data sets"),
@@ -95,7 +108,7 @@ NUMBERED = FOLDS.assign(repeat=np.repeat(range(1, 6), 2), fold=[1, 2] * 5)
     ],
 )
 def test_the_design_of_folds_needs_few_facts(table, design, kind, folds, test_to_train):
-    (found,) = evaluations_of(table, ACCURACY, "folds", FoldDesign(**design)).values()
+    found = on_folds(table, **design).evaluations["scores"]["given"]
     assert (found.design.kind, found.design.splits, found.design.folds) == (kind, 10, folds)
     assert found.design.test_to_train == approx(test_to_train)
     assert found.assessments["a"].scores["accuracy"] == approx(FOLDS["a"])
@@ -115,13 +128,12 @@ def test_the_design_of_folds_needs_few_facts(table, design, kind, folds, test_to
 )
 def test_a_design_that_does_not_fit_is_refused(table, design, message):
     with pytest.raises(UserError, match=message):
-        evaluations_of(table, ACCURACY, "folds", FoldDesign(**design))
+        on_folds(table, **design)
 
 
 def test_folds_are_paired_by_their_names_whatever_the_order_of_rows():
     def f_statistic(table):
-        (found,) = evaluations_of(table, ACCURACY, "folds", FoldDesign("5x2cv")).values()
-        return row(ask(found), "f_5x2cv", "a", "b").statistic
+        return row(on_folds(table, method="5x2cv").headline, "f_5x2cv", "a", "b").statistic
 
     long = NUMBERED.melt(["repeat", "fold"], var_name="classifier").sample(frac=1, random_state=0)
     caret = FOLDS.assign(Resample=[f"Fold{f}.Rep{r}" for r in range(5) for f in (1, 2)]).sort_values("Resample")
@@ -130,6 +142,74 @@ def test_folds_are_paired_by_their_names_whatever_the_order_of_rows():
 
 def test_a_measure_off_the_unit_scale_has_no_default_region_of_equivalence():
     table = pd.DataFrame(EXPECTED).T
-    assert measure_of(table, "accuracy", "datasets") is ACCURACY
-    assert measure_of(table, "loss", "datasets", lower_is_better=True).sign == -1
-    assert not measure_of(100 * table, "accuracy", "datasets").is_bounded
+    assert compare(table, metric="accuracy").question.measure is MEASURES["accuracy"]
+    assert compare(table, metric="mine").headline.equivalence == 0.01
+    assert np.isnan(compare(100 * table, metric="accuracy").headline.equivalence)
+
+
+LOSSES = pd.DataFrame({"good": [0.2, 0.3, 0.4], "bad": [0.9, 1.1, 0.8]}, index=["x", "y", "z"])
+
+
+def in_long_form(table, heading):
+    return table.rename_axis("dataset").reset_index().melt("dataset", var_name="model", value_name=heading)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "name", "mean"),
+    [
+        (LOSSES, {"metric": "LogLoss"}, "log_loss", 0.3),
+        (-LOSSES, {"metric": "neg_log_loss"}, "log_loss", 0.3),
+        (-LOSSES, {"metric": "mean_test_neg_log_loss"}, "log_loss", 0.3),
+        (-LOSSES, {"metric": "neg_mean_squared_error"}, "neg_mean_squared_error", -0.3),
+        (-LOSSES, {}, "score", -0.3),
+        (LOSSES, {"metric": "neg_log_likelihood", "lower_is_better": True}, "neg_log_likelihood", 0.3),
+        (2 - LOSSES, {"metric": "error reduction", "higher_is_better": True}, "error reduction", 1.7),
+        (in_long_form(LOSSES, "log_loss"), {}, "log_loss", 0.3),
+        (in_long_form(-LOSSES, "value").assign(metric="neg_log_loss"), {}, "log_loss", 0.3),
+    ],
+)
+def test_the_good_classifier_leads_however_its_loss_is_given(table, options, name, mean):
+    found = compare(table, **options).headline
+    assert (found.order, found.question.measure.name) == (["good", "bad"], name)
+    assert found.estimates["good"].value == approx(mean)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (-LOSSES, {"metric": "log_loss"}, "use `--metric neg_log_loss`"),
+        (LOSSES, {"metric": "neg_log_loss"}, "use `--metric log_loss`"),
+        (-LOSSES, {"metric": "neg_log_loss", "lower_is_better": True}, "Remove `--lower-is-better`"),
+        (-LOSSES, {"metric": "neg_rmse", "lower_is_better": True}, "Remove `--lower-is-better`"),
+        (-LOSSES, {"metric": "rmse", "lower_is_better": True}, "use `--metric neg_rmse`"),
+        (LOSSES / 2, {"metric": "auc", "lower_is_better": True}, "higher is better"),
+        (LOSSES, {"metric": "brier", "higher_is_better": True}, "lower is better"),
+        *((LOSSES, {"metric": name}, "Add `--lower-is-better`") for name in ("test_rmse", "ECE", "deviance", "error")),
+        (in_long_form(LOSSES, "error"), {}, "Add `--lower-is-better`"),
+        (in_long_form(LOSSES, "error"), {"metric": "mine"}, "Add `--lower-is-better`"),
+        (in_long_form(-LOSSES, "neg_log_loss"), {"metric": "log_loss"}, "holds 'neg_log_loss'"),
+        (LOSSES.add_suffix("_brier"), {}, "Use `--metric brier`"),
+        (LOSSES * [1, 50], {}, "'bad' are all above 1"),
+    ],
+)
+def test_a_table_that_contradicts_the_question_is_refused(table, options, message):
+    with pytest.raises(UserError, match=message):
+        compare(table, **options)
+
+
+def test_the_columns_of_a_long_table_can_be_named(read):
+    text = "url,corpus,system,n,hits/u,iris,svm,1,0.9/u,iris,tree,2,0.8/u,wine,svm,3,0.7/u,wine,tree,4,0.75"
+    assert values(read(text, columns={"dataset": "corpus", "classifier": "system", "value": "hits"})) == EXPECTED
+    with pytest.raises(UserError, match="Did you mean 'system'"):
+        read(text, columns={"classifier": "sistem"})
+
+
+def test_a_benchmarks_own_long_table_needs_no_options(read):
+    rows = [
+        f"url,{task},{name},{fold},auc,0.5,{score + fold / 100}"
+        for task, scores in EXPECTED.items()
+        for name, score in scores.items()
+        for fold in (-1, 0, 1)
+    ]
+    found = read("/".join(["id,task,framework,fold,metric,result,acc", *rows]), rows="folds", folds=3)
+    assert values(found) == {task: approx(scores) for task, scores in EXPECTED.items()}

@@ -14,7 +14,8 @@ from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
-from clfbench.evaluation.intervals import calibrated_df
+from clfbench.evaluation.intervals import calibrated_df, calibrated_factor
+from clfbench.formatting import number
 from clfbench.splitting.design import Design
 from comparison.asking import ask, difference, on_folds, row
 from evaluation.making import bootstrap, evaluated, fitted, kfold
@@ -40,27 +41,22 @@ FIVE_BY_TWO = {
 def test_the_calibrated_t_decides_and_matches_other_programs():
     found = ask(on_folds(TEN_BY_TEN, folds=10))
     calibrated, corrected = (row(found, test, "knn", "nb") for test in ("calibrated_t", "corrected_t"))
-    assert calibrated.statistic == corrected.statistic == approx(3.1631325678600852)
-    assert (calibrated.p_value, calibrated.p_adjusted) == approx((0.01149217430110718, 0.02298434860221436))
+    assert corrected.statistic == approx(3.1631325678600852)
+    widening = ((1 / 25 + 1 / 9) / (1 / 100 + 1 / 9)) ** 0.5
+    p = 2 * stats.t.sf(3.1631325678600852 / widening, 9)
+    assert (calibrated.p_value, calibrated.p_adjusted) == approx((p, 2 * p))
     assert (corrected.p_value, corrected.df, calibrated.df) == (approx(0.002072878190382154), "99", "9")
     assert {each.test for each in found.tests if each.decides} == {found.deciding_test} == {"calibrated_t"}
 
     pair = difference(found, "lr", "knn")
-    assert (pair.low, pair.high) == approx(stats.t.interval(0.95, 9, 0.011087092731829569, 0.007898190578450145))
+    error = 0.007898190578450145 * widening
+    assert (pair.low, pair.high) == approx(stats.t.interval(0.95, 9, 0.011087092731829569, error))
     assert (pair.p_a_better, pair.p_equivalent) == approx((0.5545970436028023, 0.44096783260382244))
-    assert found.not_worse == {"accuracy": ["lr", "knn"]}
+    assert found.not_worse == ["knn"]
     assert found.verdict.headline == (
         "lr has the best accuracy (0.978, against 0.967 for knn), but there is no evidence that it differs from knn; "
         "it is significantly better than nb."
     )
-
-
-def test_a_narrow_claim_under_repeated_cross_validation_is_called_borderline():
-    def is_borderline(alpha):
-        cautions = ask(on_folds(TEN_BY_TEN, folds=10), alpha=alpha).verdict.cautions
-        return any("borderline for knn against nb" in caution for caution in cautions)
-
-    assert [is_borderline(alpha) for alpha in (0.02, 0.025, 0.05)] == [False, True, False]
 
 
 def test_friedman_on_folds_counts_only_the_effective_blocks_and_never_decides():
@@ -89,23 +85,24 @@ def test_five_by_two_claims_nothing_when_the_repeats_disagree_on_the_winner():
 
 
 @pytest.mark.parametrize(
-    ("kind", "splits", "folds", "test_to_train", "df"),
+    ("splits", "folds", "test_to_train", "counted", "df"),
     [
-        ("kfold", 100, 10, 1 / 9, 9),
-        ("kfold", 15, 5, 1 / 4, 4),
-        ("kfold", 20, 20, 1 / 19, 19),
-        ("kfold", 2, 2, 1, 1),
-        ("kfold", 40, 2, 1, 5),
-        ("kfold", 500, 10, 1 / 9, 5),
-        ("kfold", 100, 100, 1 / 9, 9),  # 10×10, given as predefined folds
-        ("5x2cv", 10, 2, 1, 5),
-        ("repeated_holdout", 100, 1, 1 / 9, 5),
-        ("repeated_holdout", 30, 1, 3 / 7, 7),
-        ("repeated_holdout", 3, 1, 3 / 7, 2),
+        (100, 10, 1 / 9, 25, 9),
+        (500, 10, 1 / 9, 25, 9),
+        (100, 100, 1 / 9, 25, 9),  # 10×10, given as predefined folds
+        (30, 10, 1 / 9, 20, 9),
+        (15, 5, 1 / 4, 10, 4),
+        (20, 20, 1 / 19, 20, 19),
+        (2, 2, 1, 2, 1),
+        (10, 2, 1, 6, 5),
+        (40, 2, 1, 21, 5),
+        (100, 1, 1 / 9, 25, 5),
+        (3, 1, 3 / 7, 2, 2),
     ],
 )
-def test_degrees_of_freedom(kind, splits, folds, test_to_train, df):
-    assert calibrated_df(Design(kind, "", splits, folds, test_to_train)) == df
+def test_how_many_splits_count(splits, folds, test_to_train, counted, df):
+    design = Design("kfold" if folds > 1 else "repeated_holdout", "", splits, folds, test_to_train)
+    assert (calibrated_factor(design), calibrated_df(design)) == (approx(1 / counted + test_to_train), df)
 
 
 @pytest.mark.parametrize(("design", "p"), [({"folds": 10}, 2**-9), ({"method": "5x2cv"}, 2**-5)])
@@ -165,13 +162,38 @@ def only(evaluation, *names):
     return replace(evaluation, assessments={name: evaluation.assessments[name] for name in names})
 
 
-def test_every_measure_has_its_best_and_only_tested_ones_have_not_worse(wine):
+def test_every_measure_has_its_best_and_only_tested_ones_have_standings(wine):
     found = ask(wine)
     assert found.best["error_rate"] == found.best["roc_auc"] == ["bayes"]
     assert found.best["fit_seconds"] == []
-    assert "guess" not in found.not_worse["log_loss"]
-    assert not {"stability", "negative_likelihood_ratio", "fit_seconds"} & found.not_worse.keys()
+    standing, pair = found.standings["log_loss"]["guess"], difference(ask(wine, "log_loss"), "bayes", "guess")
+    assert (standing.against, standing.claim, standing.p_adjusted) == ("bayes", -1, pair.p_adjusted)
+    assert not {"stability", "negative_likelihood_ratio", "fit_seconds"} & found.standings.keys()
     assert not any("majority" in caution for caution in found.verdict.cautions)
+
+
+def test_under_a_baseline_only_its_pairs_have_a_standing_or_a_mark():
+    found = ask(on_folds(TEN_BY_TEN, folds=10), baseline="nb")
+    assert {name: (it.against, it.claim) for name, it in found.standings["accuracy"].items()} == {
+        "lr": ("nb", 1),
+        "knn": ("nb", 1),
+    }
+    assert (found.not_worse, found.verdict.supported) == ([], False)
+
+
+def test_a_wide_interval_does_not_round_a_difference_to_0():
+    found = ask(on_folds({"a": 0.4907 + 0.48 * np.tile([1, -1], 5), "b": [0.5] * 10}, folds=10), baseline="b")
+    assert "the difference in accuracy is −0.009 " in found.verdict.findings[0]
+    assert [number(value, 1, signed=True) for value in (-0.0093, 0, 0.26)] == ["−0.01", "0.0", "+0.3"]
+
+
+def test_a_verdict_on_40_entries_is_short():
+    noise = np.random.default_rng(0).normal(0, 0.01, (40, 10))
+    evaluation = on_folds({f"svm[C={index}]": 0.9 - 0.002 * index + noise[index] for index in range(40)}, folds=10)
+    for baseline in (None, "svm[C=20]"):
+        verdict = ask(evaluation, baseline=baseline).verdict
+        assert len(verdict.headline) < 350
+        assert len(verdict.findings) == 11
 
 
 def test_the_order_of_classifiers_changes_nothing(wine):
@@ -191,16 +213,17 @@ def test_missing_and_undefined_classifiers_are_named(wine):
     cautions = " ".join(found.verdict.cautions)
     assert "Left out: guess. Here precision is undefined, because a class is never predicted." in cautions
     assert "The baseline, Broken, could not take part" in cautions
+    assert found.verdict.headline.endswith("Broken and guess have no precision and are left out.")
     assert "nothing to compare" in ask(only(wine)).verdict.headline
 
 
-def test_a_measure_that_is_undefined_on_some_splits_gets_no_test():
+def test_a_ranking_measure_that_is_undefined_on_some_splits_gets_no_test():
     labels = np.array([0] * 20 + [1] * 2)
     with pytest.warns(UserWarning, match="least populated"):
         splits = kfold(labels, repeats=1)
     features = (labels + np.linspace(0, 0.1, 22))[:, None]
     cells = {"a": fitted(GaussianNB(), features, splits), "b": fitted(DummyClassifier(), features, splits)}
-    found = ask(evaluated(splits, cells), "recall")
+    found = ask(evaluated(splits, cells), "roc_auc")
     assert (found.tests, found.deciding_test, found.differences[0].outcome) == ([], None, "untested")
     assert any("undefined on 3 of 5 splits" in caution for caution in found.verdict.cautions)
 
@@ -210,5 +233,5 @@ def test_the_bootstrap_gives_an_estimate_only():
     splits = bootstrap(labels, 10)
     cells = {"a": fitted(GaussianNB(), features, splits), "b": fitted(DummyClassifier(), features, splits)}
     found = ask(evaluated(splits, cells))
-    assert (found.tests, found.not_worse, found.verdict.supported) == ([], {}, False)
+    assert (found.tests, found.standings, found.verdict.supported) == ([], {}, False)
     assert "estimate only" in found.verdict.headline

@@ -87,6 +87,7 @@ def test_measures_of_scores_follow_the_definitions():
         np.mean([metrics.roc_auc_score(LABELS[out], scores[out]) for out, scores in zip(is_out, each, strict=True)])
     )
     assert auc["632plus"] == approx(1 - plus_632(1 - auc["apparent"], 1 - auc["out_of_bag"], 0.5))
+    assert (found.estimates["roc_auc"].value, found.estimates["roc_auc"].estimator) == (auc["out_of_bag"], "out_of_bag")
     assert found.per_class["f1"][1] == found.estimates["f1"].value
 
 

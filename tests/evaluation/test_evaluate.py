@@ -36,11 +36,11 @@ def each_split(score):
     return np.array([score(LABELS[part.row], part) for part in parts])
 
 
-def test_the_estimate_is_the_mean_over_splits_with_a_corrected_interval(found):
+def test_the_estimate_is_the_mean_over_splits_with_a_calibrated_interval(found):
     scores = each_split(lambda truth, part: metrics.log_loss(truth, part.scores))
     estimate = found.estimates["log_loss"]
     assert found.scores["log_loss"] == approx(scores)
-    error = np.sqrt((1 / 10 + 1 / 4) * scores.var(ddof=1))
+    error = np.sqrt((1 / 7.5 + 1 / 4) * scores.var(ddof=1))
     assert (estimate.low, estimate.high) == approx(stats.t.interval(0.95, 4, scores.mean(), error))
     assert list(found.estimates) == list(MEASURES)
     assert {type(limit) for each in found.estimates.values() for limit in (each.value, each.low, each.high)} == {float}
@@ -93,10 +93,9 @@ def test_splits_without_a_class_are_left_out_and_counted():
     labels = np.array([0] * 20 + [1] * 2)
     splits = make_splits(KFold(method="kfold", folds=5), labels, ["c0", "c1"], 0)
     evaluation = evaluated(splits, {"a": fitted(GaussianNB(), labels[:, None] / 1, splits)})
-    for name in ("recall", "roc_auc"):
-        estimate = evaluation.assessments["a"].estimates[name]
-        assert (estimate.value, estimate.left_out) == (1, 3)
-        assert estimate.why_undefined
+    recall, auc = (evaluation.assessments["a"].estimates[name] for name in ("recall", "roc_auc"))
+    assert (auc.value, auc.left_out, auc.why_undefined) == (1, 3, "the test rows hold one class")
+    assert (recall.value, recall.left_out, recall.estimator) == (1, 0, "pooled")
     assert "lack a class: “c1” (2 rows) in 3 of 5 splits" in evaluation.notes[0]
 
 

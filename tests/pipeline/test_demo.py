@@ -44,7 +44,9 @@ def test_the_terminal_shows_a_table_the_verdict_and_the_path(finished):
     assert all(re.match(r"\[[\d:]+\] ", line) for line in done.stderr.splitlines())  # progress, on a slow machine
     assert len(done.stdout.splitlines()) < 14
     assert "Logistic regression has the best accuracy" in done.stdout
-    assert "Against LDA the evidence is borderline" in " ".join(done.stdout.split())
+    assert "no evidence that it differs from LDA; it is significantly better than Decision tree" in " ".join(
+        done.stdout.split()
+    )
     assert str(folder.results / "report.html") in done.stdout
 
 

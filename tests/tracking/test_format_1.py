@@ -3,12 +3,15 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from studies import Folder, clfbench
 
 STORED = Path(__file__).with_name("format_1")
+POSITIVE = "yes"
 
 
 def test_its_history_opens():
@@ -16,6 +19,15 @@ def test_its_history_opens():
     text = clfbench("diff", cwd=STORED).stdout
     assert "classifiers.tree.params.max_depth: added (1)" in text
     assert "d, cv, tree: accuracy 0.467 → 0.600 (+0.133)" in text
+
+
+def out_of_bag_rankings():
+    """The first release reported the .632+ estimate of these."""
+    for classifier in ("lda", "tree"):
+        predictions = pd.read_parquet(STORED / f"results/predictions/d/boot/{classifier}.parquet")
+        resamples = [(rows.truth == POSITIVE, rows[f"score_{POSITIVE}"]) for _, rows in predictions.groupby("split")]
+        for name, score in (("roc_auc", roc_auc_score), ("average_precision", average_precision_score)):
+            yield ("d", "boot", classifier, name), np.mean([score(*resample) for resample in resamples])
 
 
 def test_its_predictions_give_its_numbers(tmp_path):
@@ -26,5 +38,7 @@ def test_its_predictions_give_its_numbers(tmp_path):
         ("tests", ["dataset", "validation", "test", "a", "b"], "p_value"),
     ):
         stored = pd.read_csv(STORED / f"results/runs/0002/{name}.csv").set_index(key)[column]
+        if name == "summary":
+            stored.update(pd.Series(dict(out_of_bag_rankings())))
         found = folder.table(name).set_index(key)[column][stored.index]
         assert found.tolist() == pytest.approx(stored.tolist(), nan_ok=True)

@@ -8,18 +8,23 @@ from functools import partial
 from pathlib import Path
 
 UNDEFINED = "–"
+MOST_DECIMALS = 6
 
 
 def decimals_for(*uncertainties: float, default: int = 3) -> int:
     """Decimals that show the median uncertainty (an interval's width) to about two digits."""
     known = sorted(width for width in uncertainties if math.isfinite(width) and width > 0)
-    return min(6, max(0, 1 - math.floor(math.log10(known[len(known) // 2])))) if known else default
+    return min(MOST_DECIMALS, max(0, 1 - math.floor(math.log10(known[len(known) // 2])))) if known else default
 
 
 def number(value: float, decimals: int = 3, signed: bool = False) -> str:
+    """A signed number is a difference. It gets the decimals that it needs not to read as 0, and 0 gets no sign."""
     if math.isnan(value):
         return UNDEFINED
-    return f"{value:{'+' if signed else ''}z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
+    while signed and round(value, decimals) == 0 and round(value, MOST_DECIMALS) != 0:
+        decimals += 1
+    sign = "+" if signed and round(value, decimals) != 0 else ""
+    return f"{value:{sign}z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
 
 
 def interval(low: float, high: float, decimals: int = 3) -> str:

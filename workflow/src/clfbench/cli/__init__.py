@@ -15,6 +15,13 @@ from clfbench.errors import UserError
 from clfbench.formatting import capitalised
 
 
+def role_and_name(text: str) -> tuple[str, str]:
+    role, _, name = text.partition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"expected a role and a column, as in classifier=system, not {text!r}")
+    return role, name
+
+
 def positive_integer(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
@@ -68,8 +75,18 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the folder for tables, figures and report"
     )
-    compare.add_argument("--metric", default="score", metavar="NAME", help="what the scores measure, such as accuracy")
+    compare.add_argument("--metric", metavar="NAME", help="what the scores measure, such as accuracy or neg_log_loss")
     compare.add_argument("--lower-is-better", action="store_true", help="for errors, losses and times")
+    compare.add_argument("--higher-is-better", action="store_true", help="although the name sounds like a loss")
+    compare.add_argument(
+        "--column",
+        dest="columns",
+        type=role_and_name,
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="a long table's column for dataset, classifier, value, metric, repeat or fold; repeat it for several",
+    )
     compare.add_argument("--baseline", metavar="NAME", help="test each classifier against this one, not all pairs")
     compare.add_argument("--alpha", type=float, default=0.05, help="the significance level (default: 0.05)")
     compare.add_argument("--equivalence", type=float, metavar="SIZE", help="differences below this do not matter")
@@ -84,6 +101,7 @@ def build_parser() -> argparse.ArgumentParser:
     design.add_argument("--folds", type=positive_integer, help="folds in one repeat")
     design.add_argument("--repeats", type=positive_integer, help="default: as the rows imply")
     design.add_argument("--test-size", type=float, metavar="SHARE", help="of repeated hold-out")
+    add_options(compare, "reading the file", FILE_OPTIONS)
 
     add_study(add("runs", "list the recorded runs"))
 

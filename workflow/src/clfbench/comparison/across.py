@@ -1,156 +1,162 @@
 """Comparing classifiers across data sets, after Demšar (2006) and Benavoli et al. (2016, 2017)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import floor, isnan, log2, nan
-from typing import Self
+from math import floor, inf, isnan, log2, nan
 
 import numpy as np
 
-from clfbench.arrays import Array
+from clfbench.arrays import Array, mean_of_defined
 from clfbench.comparison import blocks
 from clfbench.comparison.bayesian import signed_rank_posterior
-from clfbench.comparison.decision import Family, Measured, best_first, differences_of, equivalence_of, tally
+from clfbench.comparison.dataset_table import DatasetTable
+from clfbench.comparison.decision import Decision, PairEstimates, Pairing, adjust, equivalence_of, tally
 from clfbench.comparison.means import mean_spread, t_test
-from clfbench.comparison.pairs import Spread, Tested, rounded
+from clfbench.comparison.pairs import PairTest, Spread, rounded
 from clfbench.comparison.result import Difference, Question, TestResult
 from clfbench.comparison.signs import EXACT_DATASETS, sign_test, wilcoxon
 from clfbench.evaluation.intervals import t_margin
-from clfbench.evaluation.result import Evaluation
-
-EXACT_IN_PASSING = 20  # data sets up to which the measures that the study does not ask about get Wilcoxon's exact p
 
 
 @dataclass(frozen=True)
-class League:
-    """One measure's complete table of classifiers and data sets."""
+class AcrossDatasets:
+    """One question put to a table of data sets. Whatever is not asked for is not computed."""
 
-    datasets: list[str]  # those on which some classifier has a value
-    gaps: dict[str, list[str]]  # the classifiers that are left out, and where they have no value
-    family: Family  # by mean rank
-    table: Array  # (classifiers, data sets)
-    ranks: Array
-    sign: int
-    exact_up_to: int
+    table: DatasetTable
+    question: Question
+    exact_up_to: int = EXACT_DATASETS  # for Wilcoxon's p
 
-    @classmethod
-    def of(cls, evaluations: Mapping[str, Evaluation], measure: str, sign: int, question: Question) -> Self:
-        values: dict[str, dict[str, float]] = {name: {} for name in question.labels}
-        for dataset, evaluation in evaluations.items():
-            for name, found in evaluation.assessments.items():
-                known = values.setdefault(name, {})
-                if measure in found.estimates and not isnan(value := found.estimates[measure].value):
-                    known[dataset] = value
-        datasets = [dataset for dataset in evaluations if any(dataset in known for known in values.values())]
-        gaps = {name: missing for name, known in values.items() if (missing := [d for d in datasets if d not in known])}
-        names = [name for name in values if name not in gaps] if datasets else []
-        table = np.array([[values[name][dataset] for dataset in datasets] for name in names])
-        ranks = table
-        if names:
-            ranks = blocks.ranks_of(table, sign)
-            by_mean = best_first(dict(zip(names, table.mean(axis=1).tolist(), strict=True)), sign)
-            order = sorted(map(names.index, by_mean), key=ranks.sum(axis=1).__getitem__)
-            names, table, ranks = [names[index] for index in order], table[order], ranks[order]
-        family = Family(names, question.baseline if question.baseline in names else None, question.alpha)
-        exact_up_to = EXACT_DATASETS if measure == question.measure.name else EXACT_IN_PASSING
-        return cls(datasets, gaps, family, table, ranks, sign, exact_up_to)
+    @cached_property
+    def pairing(self) -> Pairing:
+        names, baseline = self.table.names, self.question.baseline
+        return Pairing(names, baseline if baseline in names else None, self.question.alpha)
+
+    @property
+    def count(self) -> int:
+        """Of independent data sets."""
+        return len(self.table.columns)
 
     @cached_property
     def means(self) -> dict[str, float]:
-        return {name: float(row.mean()) for name, row in zip(self.family.names, self.table, strict=True)}
+        return dict(zip(self.table.names, mean_of_defined(self.table.complete).tolist(), strict=True))
+
+    @cached_property
+    def _ranks(self) -> Array:
+        return blocks.ranks_of(self.table.values, self.question.measure.sign)
 
     @property
     def mean_ranks(self) -> dict[str, float]:
-        return {name: float(row.mean()) for name, row in zip(self.family.names, self.ranks, strict=True)}
+        return {name: float(row.mean()) for name, row in zip(self.table.names, self._ranks, strict=True)}
 
     @property
     def is_tested(self) -> bool:
-        return len(self.family.names) > 1 and len(self.datasets) > 1
+        return len(self.table.names) > 1 and self.count > 1
 
     @property
     def datasets_needed(self) -> int:
         """With fewer, not even a win on every data set survives Holm's adjustment."""
-        return floor(log2(len(self.family.asked) / self.family.alpha)) + 2
+        return floor(log2(len(self.pairing.named) / self.question.alpha)) + 2
 
     @property
     def is_powerless(self) -> bool:
-        return len(self.family.names) > 1 and len(self.datasets) < self.datasets_needed
+        return len(self.table.names) > 1 and self.count < self.datasets_needed
 
     @cached_property
     def _differences(self) -> Array:
-        return self.family.pairs.differences(self.table)
+        """(pairs, data sets). To fail is to lose by more than any score can, and two that fail tie."""
+        pairs, has_failed = self.pairing.pairs, np.isnan(self.table.values)
+        differences = np.nan_to_num(pairs.differences(self.table.values))
+        differences[has_failed[pairs.b] & ~has_failed[pairs.a]] = self.question.measure.sign * inf
+        differences[has_failed[pairs.a] & ~has_failed[pairs.b]] = -self.question.measure.sign * inf
+        return differences
 
     @cached_property
-    def _wilcoxon(self) -> tuple[Tested, Array]:
-        return wilcoxon(self._differences, self.exact_up_to)
-
-    @property
-    def deciding(self) -> Tested:
-        return self._wilcoxon[0]
+    def _wilcoxon(self) -> tuple[PairTest, Array]:
+        shortfalls = self.question.measure.sign * self.table.shortfalls
+        return wilcoxon(rounded(self.pairing.pairs.without_shortfall(self._differences, shortfalls)), self.exact_up_to)
 
     @cached_property
     def omnibus(self) -> blocks.Omnibus:
-        return blocks.iman_davenport(self.ranks)
-
-    @property
-    def has_gate(self) -> bool:
-        """Two classifiers need no omnibus test, which for them would be a weaker test of the same pair."""
-        return len(self.family.names) > 2
-
-    @property
-    def is_gate_closed(self) -> bool:
-        return self.has_gate and not self.omnibus.p < self.family.alpha
+        return blocks.iman_davenport(self._ranks)
 
     @cached_property
-    def claims(self) -> Array:
-        if self.is_gate_closed:
-            return np.zeros(len(self.family.pairs.a))
-        return self.family.claims(self.family.adjust(self.deciding), self.sign * self._wilcoxon[1])
+    def shuffled(self) -> blocks.Omnibus:
+        sign = self.question.measure.sign
+        return blocks.friedman_by_shuffling(blocks.ranks_of(self.table.values + sign * self.table.shortfalls, sign))
+
+    @property
+    def needs_omnibus(self) -> bool:
+        """Two classifiers need no omnibus test, which for them would be a weaker test of the same pair."""
+        return self.is_tested and len(self.table.names) > 2
+
+    @property
+    def is_stopped_by_omnibus(self) -> bool:
+        return self.needs_omnibus and not self.omnibus.p < self.question.alpha
+
+    @property
+    def some_differ(self) -> bool:
+        """Whether that much may be claimed. On few data sets, Iman and Davenport's test alone errs too often."""
+        return self.needs_omnibus and not self.is_stopped_by_omnibus and self.shuffled.p < self.question.alpha
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        if not self.is_tested:
+            return None
+        tested, signed_ranks = self._wilcoxon
+        lead = np.zeros_like(signed_ranks) if self.is_stopped_by_omnibus else self.question.measure.sign * signed_ranks
+        return Decision(self.pairing, tested.test, adjust(tested), lead)
 
     @cached_property
     def _mean(self) -> Array:
-        means = self.table.mean(axis=1)
-        mean = means[self.family.pairs.a] - means[self.family.pairs.b]
-        return np.where(rounded(mean) == 0, 0, mean)
+        means, pairs = np.array(list(self.means.values())), self.pairing.pairs
+        return np.where(pairs.differences(means) == 0, 0, means[pairs.a] - means[pairs.b])
 
     @cached_property
-    def _spread(self) -> Spread:
-        pairs, datasets = self.family.pairs, len(self.datasets)
-        return mean_spread(self.table[pairs.a] - self.table[pairs.b], 1 / datasets, datasets - 1)
+    def _spread(self) -> Spread | None:
+        """None unless all classifiers finished two data sets."""
+        complete, pairs = self.table.complete, self.pairing.pairs
+        count = complete.shape[1]
+        return mean_spread(complete[pairs.a] - complete[pairs.b], 1 / count, count - 1) if count > 1 else None
 
     @property
     def critical_difference(self) -> float:
         if not self.is_tested:
             return nan
-        return blocks.critical_difference(len(self.table), len(self.datasets), self.family.alpha)
+        return blocks.critical_difference(len(self.table.names), self.count, self.question.alpha)
 
     def tests(self) -> list[TestResult]:
-        if not self.is_tested:
+        """The deciding tests first."""
+        if self.decision is None:
             return []
-        family, by_rank = self.family, (self.ranks.mean(axis=1), len(self.datasets), self.family.pairs)
-        return [
-            family.omnibus_row(self.omnibus, decides=self.has_gate),
-            *family.rows(self.deciding, self.claims),
-            family.omnibus_row(blocks.friedman(self.ranks, len(self.datasets))),
-            *family.rows(blocks.nemenyi(*by_rank)),
-            *(family.rows(blocks.baseline_z(*by_rank)) if family.baseline is not None else []),
-            *family.rows(sign_test(self._differences)),
-            family.omnibus_row(blocks.rm_anova(self.table)),
-            *family.rows(t_test("paired_t", self._mean, self._spread)),
-        ]
+        pairing, complete = self.pairing, self.table.complete
+        by_rank = (self._ranks.mean(axis=1), self.count, pairing.pairs)
+        rows = [pairing.omnibus_row(self.omnibus, decides=self.needs_omnibus)]
+        rows += pairing.rows(self._wilcoxon[0], self.decision.claims)
+        rows.append(pairing.omnibus_row(blocks.friedman(self._ranks, self.count)))
+        if self.needs_omnibus:
+            rows.append(pairing.omnibus_row(self.shuffled))
+        rows += pairing.rows(blocks.nemenyi(*by_rank))
+        if pairing.baseline is not None:
+            rows += pairing.rows(blocks.baseline_z(*by_rank))
+        rows += pairing.rows(sign_test(self._differences))
+        if self._spread is not None:
+            rows += [
+                pairing.omnibus_row(test(complete)) for test in (blocks.quade, blocks.aligned_ranks, blocks.rm_anova)
+            ]
+            rows += pairing.rows(t_test("paired_t", self._mean, self._spread))
+        return rows
 
-    def differences(self, question: Question) -> list[Difference]:
-        if not self.is_tested:
+    def differences(self) -> list[Difference]:
+        if self.decision is None:
             return []
-        family, equivalence = self.family, equivalence_of(question)
-        regions = np.full((len(self._mean), 3), nan)
-        if not isnan(equivalence):
-            main = family.asked if family.baseline is not None else np.flatnonzero(family.pairs.a == 0)
-            regions[main] = signed_rank_posterior(self._differences[main], equivalence)
-        margin = t_margin(self._spread.error, self._spread.df, family.alpha)
-        span = question.measure.bounds[1] - question.measure.bounds[0]
+        pairs, measure, equivalence = self.pairing.pairs, self.question.measure, equivalence_of(self.question)
+        regions, margin = np.full((len(self._mean), 3), nan), np.array(nan)
+        if self._spread is not None:
+            margin = t_margin(self._spread.error, self._spread.df, self.question.alpha)
+            if not isnan(equivalence):  # this is slow, so only for the pairs that a verdict describes
+                main = (pairs.a == 0) | (self.pairing.baseline is not None)
+                regions[main] = signed_rank_posterior(pairs.differences(self.table.complete)[main], equivalence)
+        span = measure.bounds[1] - measure.bounds[0]
         low, high = np.maximum(self._mean - margin, -span), np.minimum(self._mean + margin, span)
-        measured = Measured(self._mean, low, high, regions, tally(self._differences, self.sign))
-        adjusted = family.adjust(self.deciding)
-        return differences_of(family, adjusted, self.claims, measured, question, self.is_powerless)
+        estimates = PairEstimates(self._mean, low, high, regions, tally(self._differences, measure.sign))
+        return self.decision.differences(estimates, self.question, self.is_powerless)

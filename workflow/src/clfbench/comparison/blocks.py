@@ -9,7 +9,10 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, ndtr
 
 from clfbench.arrays import Array, divide
-from clfbench.comparison.pairs import Pairs, Tested, mid_ranks, printed, rounded
+from clfbench.comparison.pairs import Pairs, PairTest, mid_ranks, printed, rounded
+
+MOST_SHUFFLES, FEWEST_SHUFFLES = 9999, 999
+SHUFFLED_RANKS = 500_000  # the budget over all shuffles
 
 
 class Omnibus(NamedTuple):
@@ -21,8 +24,8 @@ class Omnibus(NamedTuple):
 
 
 def ranks_of(table: Array, sign: int) -> Array:
-    """Within each block, rank 1 is best and ties share their mean rank."""
-    return mid_ranks(-sign * rounded(table), axis=0)
+    """Within each block, rank 1 is best and ties share their mean rank. NaN comes last."""
+    return mid_ranks(np.where(np.isnan(table), np.inf, -sign * rounded(table)), axis=0)
 
 
 def _squares(table: Array) -> tuple[float, float]:
@@ -68,6 +71,34 @@ def iman_davenport(ranks: Array) -> Omnibus:
     return _f_test("iman_davenport", ranks, _untied_squares(ranks))
 
 
+def friedman_by_shuffling(ranks: Array) -> Omnibus:
+    """Friedman's statistic against seeded shuffles of each block's ranks, which is valid however few the blocks."""
+    random = np.random.default_rng(0)
+    shuffles = min(max(SHUFFLED_RANKS // ranks.size, FEWEST_SHUFFLES), MOST_SHUFFLES)
+    sums = np.zeros((shuffles, len(ranks)))
+    for block in ranks.T:
+        sums += random.permuted(np.tile(block, (shuffles, 1)), axis=1)
+    as_extreme = np.count_nonzero((sums**2).sum(axis=1) >= (ranks.sum(axis=1) ** 2).sum())
+    statistic = friedman(ranks, ranks.shape[1]).statistic
+    return Omnibus("friedman_permutation", statistic, (1 + int(as_extreme)) / (1 + shuffles), "")
+
+
+def quade(table: Array) -> Omnibus:
+    weights = mid_ranks(rounded(np.ptp(rounded(table), axis=0)), axis=0)[:, 0]
+    return _f_test("quade", weights * (ranks_of(table, 1) - (len(table) + 1) / 2))
+
+
+def aligned_ranks(table: Array) -> Omnibus:
+    """As in García et al. (2010), without a correction for ties."""
+    classifiers, cells = len(table), table.size
+    aligned = rounded(rounded(table) - rounded(table).mean(axis=0))
+    ranks = mid_ranks(aligned.ravel(), axis=0).reshape(table.shape)
+    between = ((ranks.sum(axis=1) - ranks.sum() / classifiers) ** 2).sum()
+    within = cells * (cells + 1) * (2 * cells + 1) / 6 - (ranks.sum(axis=0) ** 2).sum() / classifiers
+    statistic = float((classifiers - 1) * between / within)
+    return Omnibus("aligned_ranks", statistic, float(chdtrc(classifiers - 1, statistic)), printed(classifiers - 1))
+
+
 def rm_anova(table: Array) -> Omnibus:
     return _f_test("rm_anova", rounded(table))
 
@@ -103,13 +134,13 @@ def _rank_z(mean_ranks: Array, blocks: float, pairs: Pairs) -> Array:
     return np.asarray((mean_ranks[pairs.b] - mean_ranks[pairs.a]) / _rank_error(len(mean_ranks), blocks))
 
 
-def nemenyi(mean_ranks: Array, blocks: float, pairs: Pairs) -> Tested:
+def nemenyi(mean_ranks: Array, blocks: float, pairs: Pairs) -> PairTest:
     z = _rank_z(mean_ranks, blocks, pairs)
-    return Tested(
+    return PairTest(
         "nemenyi", z, np.where(z == 0, 1, _range_exceeds(np.abs(z) * sqrt(2), len(mean_ranks))), adjusted=True
     )
 
 
-def baseline_z(mean_ranks: Array, blocks: float, pairs: Pairs) -> Tested:
+def baseline_z(mean_ranks: Array, blocks: float, pairs: Pairs) -> PairTest:
     z = _rank_z(mean_ranks, blocks, pairs)
-    return Tested("baseline_z", z, 2 * ndtr(-np.abs(z)))
+    return PairTest("baseline_z", z, 2 * ndtr(-np.abs(z)))

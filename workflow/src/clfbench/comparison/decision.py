@@ -9,8 +9,8 @@ import numpy as np
 
 from clfbench.arrays import Array
 from clfbench.comparison.blocks import Omnibus
-from clfbench.comparison.pairs import Pairs, Tested, holm
-from clfbench.comparison.result import Difference, Outcome, Question, TestResult
+from clfbench.comparison.pairs import Pairs, PairTest, holm
+from clfbench.comparison.result import Difference, Outcome, Question, Standing, TestResult
 
 DEFAULT_EQUIVALENCE = 0.01
 TOO_WIDE = 10  # an interval this many times as wide as the region of equivalence says too little
@@ -34,58 +34,35 @@ def tied_for_best(order: Sequence[str], values: Mapping[str, float]) -> list[str
 
 
 @dataclass(frozen=True)
-class Family:
-    """The classifiers that are tested together, best first, and which of their pairs the study asks about."""
+class Pairing:
+    """The classifiers that are tested together, best first, and the pairs that the study asks about."""
 
     names: list[str]
-    baseline: str | None
+    baseline: str | None  # one of `names`
     alpha: float
 
     @cached_property
     def pairs(self) -> Pairs:
-        """Every pair. `a` is ahead, or else `b` is the baseline."""
-        a, b = np.triu_indices(len(self.names), 1)
-        swapped = a == self._baseline_index
-        return Pairs(np.where(swapped, b, a), np.where(swapped, a, b))
-
-    @cached_property
-    def asked(self) -> Array:
-        return np.flatnonzero((self.pairs.b == self._baseline_index) | (self.baseline is None))
+        """Every pair, with `a` ahead; or else each classifier with the baseline as `b`."""
+        if self.baseline is None:
+            return Pairs(*np.triu_indices(len(self.names), 1))
+        baseline = self.names.index(self.baseline)
+        others = np.delete(np.arange(len(self.names)), baseline)
+        return Pairs(others, np.full_like(others, baseline))
 
     @cached_property
     def named(self) -> list[tuple[str, str]]:
         return [(self.names[a], self.names[b]) for a, b in zip(*self.pairs, strict=True)]
 
-    @property
-    def _baseline_index(self) -> int:
-        return self.names.index(self.baseline) if self.baseline in self.names else -1
-
-    def adjust(self, tested: Tested) -> Array:
-        """Holm's adjustment over the pairs that are asked about; for the others, over all pairs."""
-        if tested.adjusted:
-            return tested.p
-        adjusted = holm(tested.p)
-        if self.baseline is not None:
-            adjusted[self.asked] = holm(tested.p[self.asked])
-        return adjusted
-
-    def claims(self, adjusted: Array, lead: Array) -> Array:
-        """For each pair: 1 if `a` is significantly better, -1 if `b` is, else 0. `lead` is positive where `a` leads."""
-        return np.asarray(np.sign(lead) * (adjusted < self.alpha))
-
-    def beaten_by(self, best: Sequence[str], claims: Array) -> set[str]:
-        outcomes = (self.named[pair][:: int(claims[pair])] for pair in np.flatnonzero(claims))
-        return {loser for winner, loser in outcomes if winner in best} - set(best)
-
-    def rows(self, tested: Tested, claims: Array | None = None, approximate: bool = False) -> list[TestResult]:
+    def rows(self, tested: PairTest, claims: Array | None = None, approximate: bool = False) -> list[TestResult]:
         """Only a deciding test has `claims`."""
-        adjusted = self.adjust(tested)
+        adjusted = adjust(tested)
         significant = adjusted < self.alpha if claims is None else claims != 0
         return [
             TestResult(
                 tested.test,
-                a=self.named[pair][0],
-                b=self.named[pair][1],
+                a,
+                b,
                 statistic=float(tested.statistic[pair]),
                 p_value=float(tested.p[pair]),
                 p_adjusted=float(adjusted[pair]),
@@ -94,7 +71,7 @@ class Family:
                 df=tested.df,
                 approximate=approximate,
             )
-            for pair in self.asked
+            for pair, (a, b) in enumerate(self.named)
         ]
 
     def omnibus_row(self, found: Omnibus, decides: bool = False, approximate: bool = False) -> TestResult:
@@ -102,8 +79,12 @@ class Family:
         return TestResult(test, "", "", statistic, p, p, decides, p < self.alpha, df, uncorrected, approximate)
 
 
+def adjust(tested: PairTest) -> Array:
+    return tested.p if tested.adjusted else holm(tested.p)
+
+
 @dataclass(frozen=True)
-class Measured:
+class PairEstimates:
     """What is known of each pair's difference, in the measure's own direction."""
 
     value: Array
@@ -117,28 +98,48 @@ def tally(differences: Array, sign: int) -> Array:
     return np.column_stack([(np.sign(differences) == side).sum(axis=-1) for side in (sign, 0, -sign)])
 
 
-def differences_of(
-    family: Family, adjusted: Array, claims: Array, measured: Measured, question: Question, powerless: bool = False
-) -> list[Difference]:
-    """`powerless`: no data of this size could have been significant."""
-    equivalence = equivalence_of(question)
+@dataclass(frozen=True)
+class Decision:
+    """What the deciding test makes of each pair."""
 
-    def outcome(pair: int) -> Outcome:
-        low, high = measured.low[pair], measured.high[pair]
-        if claims[pair]:
-            return "better" if claims[pair] > 0 else "worse"
-        if not powerless and -equivalence < low and high < equivalence:
-            return "equivalent"
-        too_wide = high - low > 2 * TOO_WIDE * max(equivalence, DEFAULT_EQUIVALENCE)
-        return "too_little_data" if powerless or too_wide else "no_evidence"
+    pairing: Pairing
+    test: str
+    p_adjusted: Array
+    lead: Array  # positive where the evidence favours `a`, and 0 where nothing may be claimed
 
-    found = []
-    for pair in family.asked:
-        a_better, within, b_better = measured.regions[pair, :: question.measure.sign].tolist()
-        value, low, high, p = (float(each[pair]) for each in (measured.value, measured.low, measured.high, adjusted))
-        wins, ties, losses = measured.tallies[pair].tolist()
-        a, b = family.named[pair]
-        found.append(
-            Difference(a, b, value, low, high, p, outcome(pair), wins, ties, losses, within, a_better, b_better)
-        )
-    return found
+    @cached_property
+    def claims(self) -> Array:
+        """1 if `a` is significantly better, -1 if `b` is, else 0."""
+        return np.asarray(np.sign(self.lead) * (self.p_adjusted < self.pairing.alpha)).astype(int)
+
+    def standings(self, best: str | None) -> dict[str, Standing]:
+        """Of each classifier that was tested against the baseline or, without one, against `best`."""
+        reference = self.pairing.baseline or best
+        found = {}
+        for (a, b), claim, p in zip(self.pairing.named, self.claims.tolist(), self.p_adjusted.tolist(), strict=True):
+            if b == reference:
+                found[a] = Standing(b, claim, self.test, p)
+            elif a == reference:
+                found[b] = Standing(a, -claim, self.test, p)
+        return found
+
+    def differences(self, estimates: PairEstimates, question: Question, powerless: bool = False) -> list[Difference]:
+        """`powerless`: no data of this size could have been significant."""
+        equivalence = equivalence_of(question)
+
+        def outcome(claim: int, low: float, high: float) -> Outcome:
+            if claim:
+                return "better" if claim > 0 else "worse"
+            if not powerless and -equivalence < low and high < equivalence:
+                return "equivalent"
+            too_wide = high - low > 2 * TOO_WIDE * max(equivalence, DEFAULT_EQUIVALENCE)
+            return "too_little_data" if powerless or too_wide else "no_evidence"
+
+        found = []
+        for pair, (a, b) in enumerate(self.pairing.named):
+            a_better, within, b_better = estimates.regions[pair, :: question.measure.sign].tolist()
+            value, low, high = (float(each[pair]) for each in (estimates.value, estimates.low, estimates.high))
+            wins, ties, losses = estimates.tallies[pair].tolist()
+            p, result = float(self.p_adjusted[pair]), outcome(self.claims[pair], low, high)
+            found.append(Difference(a, b, value, low, high, p, result, wins, ties, losses, within, a_better, b_better))
+        return found

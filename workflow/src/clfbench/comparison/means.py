@@ -4,15 +4,17 @@ import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from clfbench.arrays import Array, divide
-from clfbench.comparison.pairs import Spread, Tested, printed
+from clfbench.comparison.pairs import PairTest, Spread, printed
 
 NOISE = 1e-9  # a standard deviation below this comes from rounding
 
 
-def t_test(test: str, mean: Array, spread: Spread) -> Tested:
+def t_test(test: str, mean: Array, spread: Spread) -> PairTest:
     """No difference at all gives p = 1."""
     statistic = divide(mean, spread.error)
-    return Tested(test, statistic, np.where(mean == 0, 1, 2 * stdtr(spread.df, -np.abs(statistic))), printed(spread.df))
+    return PairTest(
+        test, statistic, np.where(mean == 0, 1, 2 * stdtr(spread.df, -np.abs(statistic))), printed(spread.df)
+    )
 
 
 def error_from_rows(mean: Array, rows: float) -> Array:
@@ -33,13 +35,13 @@ def mean_spread(differences: Array, factor: float, df: float, rows: float | None
     return Spread(np.where(deviation > NOISE, deviation * factor**0.5, constant), df)
 
 
-def five_by_two(differences: Array, fallback: Tested) -> tuple[Tested, Tested]:
+def five_by_two(differences: Array, fallback: PairTest) -> tuple[PairTest, PairTest]:
     """Alpaydin's F and Dietterich's t. Where each repeat's two folds agree, both take the p of `fallback`."""
     variance = differences.reshape(-1, 5, 2).var(axis=2, ddof=1).mean(axis=1)
     varies = variance > NOISE**2
     f = divide((differences**2).mean(axis=1), variance * varies)
     t = divide(differences[:, 0], np.sqrt(variance) * varies)
     return (
-        Tested("f_5x2cv", f, np.where(varies, fdtrc(10, 5, f), fallback.p), printed(10, 5)),
-        Tested("t_5x2cv", t, np.where(varies, 2 * stdtr(5, -np.abs(t)), fallback.p), printed(5)),
+        PairTest("f_5x2cv", f, np.where(varies, fdtrc(10, 5, f), fallback.p), printed(10, 5)),
+        PairTest("t_5x2cv", t, np.where(varies, 2 * stdtr(5, -np.abs(t)), fallback.p), printed(5)),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from clfbench.arrays import Array
 from clfbench.comparison.decision import tally
 from clfbench.comparison.means import NOISE, error_from_rows, t_test
-from clfbench.comparison.pairs import Pairs, Spread, Tested
+from clfbench.comparison.pairs import Pairs, PairTest, Spread
 from clfbench.comparison.signs import mcnemar
 from clfbench.evaluation.intervals import delong_df
 from clfbench.evaluation.resampling import resampling_error
@@ -26,7 +26,7 @@ def row_tallies(assessments: Sequence[Assessment], pairs: Pairs) -> Array:
     return np.concatenate([tally(hits[a] - hits[b], 1) for a, b in zip(*pairs, strict=True)])
 
 
-def paired_hits(assessments: Sequence[Assessment], pairs: Pairs, sample: Sample) -> tuple[Tested, Spread]:
+def paired_hits(assessments: Sequence[Assessment], pairs: Pairs, sample: Sample) -> tuple[PairTest, Spread]:
     """McNemar's test. The standard error adds one row that each side alone gets right, after Bonett and Price."""
     hits = hits_by_unit(assessments, sample)
     sizes = 1 if sample.units is None else np.bincount(sample.units)
@@ -34,13 +34,13 @@ def paired_hits(assessments: Sequence[Assessment], pairs: Pairs, sample: Sample)
     return mcnemar(hits, pairs), Spread(np.sqrt(_squared_distances(residuals, pairs) + 2) / sample.rows)
 
 
-def delong(assessments: Sequence[Assessment], value: Array, pairs: Pairs, sample: Sample) -> tuple[Tested, Spread]:
+def delong(assessments: Sequence[Assessment], value: Array, pairs: Pairs, sample: Sample) -> tuple[PairTest, Spread]:
     influence = np.array([found.auc_influence for found in assessments])
     spread = Spread(_never_certain(np.sqrt(_squared_distances(influence, pairs)), value, sample), delong_df(sample))
     return t_test("delong", value, spread), spread
 
 
-def paired_bootstrap(draws: Array, value: Array, pairs: Pairs, sample: Sample) -> tuple[Tested, Spread]:
+def paired_bootstrap(draws: Array, value: Array, pairs: Pairs, sample: Sample) -> tuple[PairTest, Spread]:
     """`draws` is (classifiers, resamples). Both the t test on their spread and their percentiles must reject.
 
     Percentiles alone reject too often on few units, and cannot reach the small p that many pairs call for. The t test

@@ -30,9 +30,17 @@ class Pairs(NamedTuple):
         """`a` minus `b`, from a table with one row for each classifier."""
         return rounded(table[self.a] - table[self.b])
 
+    def without_shortfall(self, differences: Array, shortfalls: Array) -> Array:
+        """Moved towards 0, as far as they come from a classifier that scores worse than guessing.
+
+        `shortfalls` has a row for each classifier: what would have to be added to its value.
+        """
+        lifted = differences + shortfalls[self.a] - shortfalls[self.b]
+        return np.asarray(np.clip(lifted, np.minimum(differences, 0), np.maximum(differences, 0)))
+
 
 @dataclass(frozen=True)
-class Tested:
+class PairTest:
     """One test of many pairs. Arrays have a value for each pair."""
 
     test: str

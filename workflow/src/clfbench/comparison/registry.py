@@ -13,8 +13,8 @@ class Test:
 TESTS: dict[str, Test] = {
     "calibrated_t": Test(
         "calibrated t test",
-        "A t test of paired scores on overlapping splits, with Nadeau and Bengio’s corrected variance and no degrees "
-        "of freedom for repeats, which reuse the same rows.",
+        "A t test of paired scores on overlapping splits, with Nadeau and Bengio’s corrected variance, that counts "
+        "repeats for less because they reuse the same rows.",
         "bouckaert2003",
     ),
     "corrected_t": Test(
@@ -66,6 +66,24 @@ TESTS: dict[str, Test] = {
         "Asks whether the classifiers’ mean ranks differ; on the splits of one data set it is approximate, and counts "
         "only as many splits as their overlap leaves.",
         "friedman1937",
+    ),
+    "friedman_permutation": Test(
+        "Friedman permutation test",
+        "Sets the Friedman statistic against random shuffles of each data set’s ranks, which holds even for few data "
+        "sets.",
+        "friedman1937",
+    ),
+    "quade": Test(
+        "Quade test",
+        "Like the Friedman test, but gives more weight to the data sets on which the classifiers’ scores lie further "
+        "apart.",
+        "quade1979",
+    ),
+    "aligned_ranks": Test(
+        "Friedman aligned-ranks test",
+        "Subtracts each data set’s mean score, ranks what remains over all data sets at once, and asks whether the "
+        "classifiers’ mean ranks differ.",
+        "garcia2010",
     ),
     "iman_davenport": Test(
         "Iman–Davenport test",

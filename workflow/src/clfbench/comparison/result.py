@@ -10,6 +10,7 @@ from clfbench.measures import Measure
 from clfbench.splitting.design import Design
 
 Outcome: TypeAlias = Literal["better", "worse", "equivalent", "no_evidence", "too_little_data", "untested"]
+REVERSED: dict[Outcome, Outcome] = {"better": "worse", "worse": "better"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Question:
     baseline: str | None = None  # compare each classifier with this one, not all pairs
     equivalence: float | None = None  # half-width of practical equivalence; None: 0.01 for a measure on a 0-1 scale
     labels: Mapping[str, str] = field(default_factory=dict)  # shown names of classifiers
+    on_failure: Literal["common", "worst_rank"] = "common"  # across data sets, as in the study file
 
     def label(self, classifier: str) -> str:
         return self.labels.get(classifier, classifier)
@@ -61,14 +63,30 @@ class Difference:
     p_a_better: float = nan
     p_b_better: float = nan
 
+    def other(self, classifier: str) -> str:
+        return self.b if classifier == self.a else self.a
+
+    def outcome_of(self, classifier: str) -> Outcome:
+        return self.outcome if classifier == self.a else REVERSED.get(self.outcome, self.outcome)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What one measure's deciding test says of a classifier against the baseline or, without one, the best."""
+
+    against: str
+    claim: int  # 1: significantly better; -1: significantly worse; 0: neither
+    test: str
+    p_adjusted: float
+
 
 @dataclass(frozen=True)
 class Verdict:
-    headline: str  # one sentence: who leads, by how much, and whether the evidence supports it
+    headline: str  # who leads, by how much, whether the evidence supports it, and what was left out
     findings: list[str]  # a sentence for each difference that matters, the leader's first
     why: str  # one sentence: why this test applies, or why none does
     cautions: list[str]  # sentences that limit the claim
-    supported: bool = False  # the leader is significantly better than every classifier that it was tested against
+    supported: bool = False  # the leader is significantly better than every other classifier of the study
 
 
 @dataclass(frozen=True)
@@ -85,9 +103,24 @@ class Comparison:
     differences: list[Difference] = field(default_factory=list)
     mean_ranks: dict[str, float] = field(default_factory=dict)  # rank 1 is best; empty where there are no blocks
     critical_difference: float = nan  # Nemenyi's
-    # For every measure: the classifiers with the best value, and those that its test cannot tell from the best.
-    best: dict[str, list[str]] = field(default_factory=dict)
-    not_worse: dict[str, list[str]] = field(default_factory=dict)
+    best: dict[str, list[str]] = field(default_factory=dict)  # by measure: the classifiers with the best value
+    # By measure, then classifier. Only pairs that were tested are here.
+    standings: dict[str, dict[str, Standing]] = field(default_factory=dict)
     equivalence: float = nan  # the half-width of practical equivalence that was used; NaN where there is none
     bayesian_test: str | None = None  # in the registry of tests: what gave the differences' probabilities
-    signs: dict[str, int] = field(default_factory=dict)  # of every measure: 1 where higher is better, else -1
+    measures: Mapping[str, Measure] = field(default_factory=dict)  # those of `best`
+    baseline: str | None = None  # the study's, unless it could not take part
+    left_out: list[str] = field(default_factory=list)  # the classifiers that failed or have no value
+    # Across data sets: those that were used, with the ones that share their rows together.
+    datasets: list[list[str]] = field(default_factory=list)
+
+    @property
+    def not_worse(self) -> list[str]:
+        """Those that were tested against the best on the question's measure, and could not be told from it."""
+        best = self.best[self.question.measure.name]
+        outcomes: dict[str, set[Outcome]] = {name: set() for name in self.order if name not in best}
+        for pair in self.differences:
+            for name in (pair.a, pair.b):
+                if name in outcomes and pair.other(name) in best and pair.outcome != "untested":
+                    outcomes[name].add(pair.outcome)
+        return [name for name, found in outcomes.items() if found and not found & REVERSED.keys()]

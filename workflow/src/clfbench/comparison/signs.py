@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import bdtr, ndtr
 
 from clfbench.arrays import Array, divide
-from clfbench.comparison.pairs import Pairs, Tested, mid_ranks
+from clfbench.comparison.pairs import Pairs, PairTest, mid_ranks
 
 EXACT_DATASETS = 200  # beyond this, Wilcoxon's p comes from the normal distribution
 RESCALE_EVERY = 512  # weights; the number of ways doubles with each, and must not overflow
@@ -33,13 +33,13 @@ def _normal_signs(gap: Array, squares: Array) -> Array:
     return np.where(squares > 0, 2 * ndtr(-divide(np.maximum(np.abs(gap) - 1, 0), np.sqrt(squares))), 1)
 
 
-def sign_test(differences: Array) -> Tested:
+def sign_test(differences: Array) -> PairTest:
     """Ties are dropped. The statistic counts the data sets on which `a` has the higher value."""
     above, below = (differences > 0).sum(axis=1), (differences < 0).sum(axis=1)
-    return Tested("sign", above, _fair_coin(above, below))
+    return PairTest("sign", above, _fair_coin(above, below))
 
 
-def wilcoxon(differences: Array, exact_up_to: int = EXACT_DATASETS) -> tuple[Tested, Array]:
+def wilcoxon(differences: Array, exact_up_to: int = EXACT_DATASETS) -> tuple[PairTest, Array]:
     """The test, and the sum of signed ranks, which says where it points.
 
     Zero differences are dropped. SciPy's exact method does not allow for tied ranks; this one does.
@@ -52,10 +52,10 @@ def wilcoxon(differences: Array, exact_up_to: int = EXACT_DATASETS) -> tuple[Tes
     for pair in np.flatnonzero(differences.shape[1] - zeros[:, 0] <= exact_up_to):
         doubled = (2 * ranks[pair]).astype(int)
         p[pair] = _random_signs(doubled[doubled > 0], int(2 * smaller[pair]))
-    return Tested("wilcoxon", smaller, p), gap
+    return PairTest("wilcoxon", smaller, p), gap
 
 
-def mcnemar(correct: Array, pairs: Pairs) -> Tested:
+def mcnemar(correct: Array, pairs: Pairs) -> PairTest:
     """`correct` is (classifiers, units): rows got right. A unit of several rows changes sides as a whole."""
     sides = np.empty((len(pairs.a), 2), int)
     tied = {}
@@ -71,4 +71,4 @@ def mcnemar(correct: Array, pairs: Pairs) -> Tested:
             tied[pair] = float(_normal_signs(gains.sum(), gains @ gains))
     p = _fair_coin(sides[:, 0], sides[:, 1])
     p[list(tied)] = list(tied.values())
-    return Tested("mcnemar", sides.min(axis=1), p)
+    return PairTest("mcnemar", sides.min(axis=1), p)

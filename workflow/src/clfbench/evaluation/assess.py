@@ -8,7 +8,9 @@ import numpy as np
 
 from clfbench.arrays import Array, mean_of_defined
 from clfbench.evaluation import bootstrap, intervals
+from clfbench.evaluation.guessing import values_by_guessing
 from clfbench.evaluation.intervals import Interval
+from clfbench.evaluation.pooling import Pooling, choose_pooling, pooled_values, pseudo_values
 from clfbench.evaluation.resampling import Resamples, auc_influence, resampling_error
 from clfbench.evaluation.result import Assessment, Estimate, Sample
 from clfbench.evaluation.scoring import AVERAGES, confusion_of, score, stack_of
@@ -20,11 +22,12 @@ from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import Cell
 
 OF_PREDICTIONS = ("labels", "scores", "probabilities")
+NEGLIGIBLE_SHORTFALL = 0.001  # unequal folds alone move a mean by less than this
 
 
 @dataclass(frozen=True)
 class Assessor:
-    """What all classifiers on one data set and validation share. Nothing here depends on any of them."""
+    """What all classifiers on one data set and validation share."""
 
     splits: Splits
     problem: Problem
@@ -32,6 +35,7 @@ class Assessor:
     sample: Sample
     resamples: Resamples | None  # where there is one test set
     seed: int
+    pooling: Pooling | None = None  # None: as each classifier needs it on its own
 
     def assess(self, cell: Cell) -> Assessment:
         obstacles = {name: self._obstacle(measure, cell) for name, measure in self.measures.items()}
@@ -43,7 +47,7 @@ class Assessor:
         if self.resamples is not None:
             found = self._with_test_set_intervals(found, stack, scored, self.resamples)
         elif self.splits.design.traits.splits_overlap:
-            found = self._with_corrected_intervals(found, stack, available)
+            found = self._with_calibrated_intervals(found, stack, available)
 
         estimates = {}
         for name, measure in self.measures.items():
@@ -55,7 +59,7 @@ class Assessor:
 
     def _obstacle(self, measure: Measure, cell: Cell) -> str:
         """Why the measure cannot be taken at all; empty if it can."""
-        if measure.applies is not None and not measure.applies(self.problem):
+        if not measure.applies_to(self.problem):
             return measure.undefined
         if measure.needs in ("scores", "probabilities"):
             if cell.test.scores is None or cell.fits.score_kind == "labels":
@@ -71,15 +75,17 @@ class Assessor:
         return ""
 
     def _estimate(self, cell: Cell, stack: Stack, measures: Sequence[Measure]) -> Assessment:
-        kind = self.splits.design.kind
+        traits = self.splits.design.traits
         scored = [measure for measure in measures if measure.needs in OF_PREDICTIONS]
-        if kind == "leave_one_out":
+        if traits.leaves_one_out:
             tables = score(stack, [measure for measure in scored if measure.row_mean], detailed=False)
         else:
             tables = score(stack, scored)
+        pooling = choose_pooling([stack], self.splits, scored) if self.pooling is None else self.pooling
+        pooled = pooled_values(stack, self.splits, scored, pooling)
+        resampled = bootstrap.estimators(cell, self.splits, self.problem, scored, tables) if traits.resamples else {}
         confusion = confusion_of(stack)
-        pooled = score(confusion, [m for m in scored if m.needs == "labels" and (m.pooled or kind == "leave_one_out")])
-        resampled = bootstrap.estimators(cell, self.splits, self.problem, scored, tables) if kind == "bootstrap" else {}
+        by_guessing = values_by_guessing(confusion, scored)
 
         found = Assessment({}, {}, confusion.matrix[0].astype(np.int64))
         for measure in measures:
@@ -94,34 +100,51 @@ class Assessor:
 
             if name in resampled:
                 found.bootstrap[name] = {key: float(columns[0]) for key, columns in resampled[name].items()}
-                estimator = "out_of_bag" if isnan(found.bootstrap[name]["632plus"]) else "632plus"
+                estimator = bootstrap.reported_estimator(measure, found.bootstrap[name])
                 columns, over_splits = resampled[name][estimator], not bootstrap.weighs_rows_equally(measure)
             elif name in pooled:
-                estimator, columns, over_splits = "pooled", pooled[name][0], False
+                estimator, columns, over_splits = "pooled", pooled[name], False
             else:
                 estimator, columns, over_splits = "mean", mean_of_defined(tables[name], axis=0), True
-            left_out = int(np.isnan(found.scores[name]).sum()) if over_splits else 0
-            found.estimates[name] = Estimate(float(columns[0]), left_out=left_out, estimator=estimator)
+            value, guessed = float(columns[0]), by_guessing.get(name, nan)
+            shortfall = measure.sign * (guessed - value)
+            found.estimates[name] = Estimate(
+                value,
+                left_out=int(np.isnan(found.scores[name]).sum()) if over_splits else 0,
+                estimator=estimator,
+                by_guessing=guessed,
+                shortfall=shortfall if traits.splits_overlap and shortfall > NEGLIGIBLE_SHORTFALL else 0.0,
+            )
+            if name in pooling and traits.splits_overlap and not isnan(value):
+                found.pseudo_values[name] = pseudo_values(stack, measure, value)
             if measure.per_class is not None:
                 found.per_class[name] = columns[1 : -len(AVERAGES)]
                 found.averages[name] = dict(zip(AVERAGES, columns[-len(AVERAGES) :].tolist(), strict=True))
         return found
 
-    def _with_corrected_intervals(self, found: Assessment, stack: Stack, measures: Sequence[Measure]) -> Assessment:
+    def _with_calibrated_intervals(self, found: Assessment, stack: Stack, measures: Sequence[Measure]) -> Assessment:
         design = self.splits.design
-        values = _values(found)
-        least = intervals.least_intervals(values, measures, _scaled(stack, self.sample.rows), self.seed)
-        # A pooled ratio has no spread over splits. It gets as many rows as the corrected variance is worth.
-        worth = len(stack.truth) / design.splits / intervals.variance_factor(design)
+        least = intervals.least_intervals(_values(found), measures, _scaled(stack, self.sample.rows), self.seed)
+        # A pooled ratio has no spread over splits. It gets as many rows as the calibrated variance is worth.
+        worth = len(stack.truth) / design.splits / intervals.calibrated_factor(design)
         ratios = [measure for measure in measures if measure.pooled]
         limits = {
             name: [interval]
             for name, interval in intervals.posterior_intervals(_scaled(stack, worth), ratios, self.seed).items()
         }
-        for name, scores in found.scores.items():
-            if name not in limits and not isnan((corrected := intervals.corrected_interval(scores, design))[0]):
-                limits[name] = [corrected, least.get(name, corrected)]
-        return self._with_limits(found, limits)
+        for name, estimate in found.estimates.items():
+            scores = found.by_split(name)
+            if scores is None or isnan((calibrated := intervals.calibrated_interval(scores, design))[0]):
+                continue
+            limits[name] = [calibrated, least.get(name, calibrated)]
+            if estimate.shortfall and self.measures[name].needs == "labels":
+                limits[name].append((estimate.value, estimate.by_guessing))
+        unseen = {
+            name: intervals.unseen_variance(least[name], values, design)
+            for name, values in found.pseudo_values.items()
+            if name in least
+        }
+        return self._with_limits(replace(found, unseen_variance=unseen), limits)
 
     def _with_test_set_intervals(
         self, found: Assessment, stack: Stack, measures: Sequence[Measure], resamples: Resamples
@@ -144,7 +167,11 @@ class Assessor:
             influence = auc_influence(stack, sample.units)
             measures = [measure for measure in measures if measure.name != "roc_auc"]
             if influence is not None:
-                limits["roc_auc"] = intervals.delong_intervals(values["roc_auc"], sqrt(influence @ influence), sample)
+                auc, auc_error = values["roc_auc"], sqrt(influence @ influence)
+                limits["roc_auc"] = [
+                    intervals.around(auc, auc_error, intervals.delong_df(sample)),
+                    intervals.around_in_log_odds(auc, auc_error, sample.df),
+                ]
 
         has_units = sample.units is None or sample.units.any()
         resampled = resamples.score(stack, measures, values) if has_units and sample.rows > 1 else {}
@@ -161,6 +188,8 @@ class Assessor:
                     is_loss = measure.row_mean and measure.needs != "labels"
                     around = intervals.around_in_log if is_loss else intervals.around
                     limits[name].append(around(values[name], float(error), df))
+                    if measure.by_rank:
+                        limits[name].append(intervals.around_in_log_odds(values[name], float(error), df))
 
         for name, interval in least.items():
             if limits[name] or (self.measures[name].pooled and not grouped):

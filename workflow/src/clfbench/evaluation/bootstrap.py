@@ -8,7 +8,7 @@ from clfbench.arrays import Array, divide, mean_of_defined
 from clfbench.evaluation.scoring import as_one_split, confusion_of, score, stack_of, value_of
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
-from clfbench.measures.stack import Confusion, Stack
+from clfbench.measures.stack import Stack
 from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import APPARENT, Cell, Predictions
 
@@ -59,6 +59,11 @@ def estimators(
     return found
 
 
+def reported_estimator(measure: Measure, values: dict[str, float]) -> str:
+    """.632+ was made for error rates. It flatters the ranking of a model that sorts its own training rows perfectly."""
+    return "out_of_bag" if measure.by_rank or np.isnan(values["632plus"]) else "632plus"
+
+
 def weighs_rows_equally(measure: Measure) -> bool:
     """Whether its value out of bag is taken over rows. A ranking cannot be: it would pool different models' scores."""
     return measure.needs == "labels" or measure.row_mean
@@ -75,17 +80,16 @@ def _by_row(stack: Stack, row: Array, measures: Sequence[Measure]) -> dict[str, 
 def _no_information(fitted: Stack, measures: Sequence[Measure]) -> dict[str, Array]:
     """The values when every truth is paired with every prediction."""
     confusion = fitted.confusion
-    independent = confusion.support[:, :, None] * confusion.called[:, None, :] / confusion.total
-    values = score(Confusion(independent, fitted.problem), [m for m in measures if m.needs == "labels"])
+    values = score(confusion.independent(), [m for m in measures if m.needs == "labels"])
 
-    def stack_with(truth: Array, scores: Array) -> Stack:
-        return Stack(fitted.split, truth, fitted.predicted, scores, 1, fitted.problem)
+    def stack_with(truth: Array) -> Stack:
+        return Stack(fitted.split, truth, fitted.predicted, fitted.scores, 1, fitted.problem)
 
-    if rankings := [measure for measure in measures if measure.by_rank]:
-        values |= score(stack_with(fitted.truth, np.full_like(fitted.given_scores, 1 / fitted.classes)), rankings)
     for measure in measures:
-        if measure.row_mean and measure.needs != "labels":
+        if measure.by_guessing is not None:
+            values[measure.name] = measure.by_guessing(confusion)[:, None]
+        elif measure.row_mean and measure.needs != "labels":
             truths = (np.full_like(fitted.truth, index) for index in range(fitted.classes))
-            each = np.array([value_of(measure, stack_with(truth, fitted.given_scores)) for truth in truths])
+            each = np.array([value_of(measure, stack_with(truth)) for truth in truths])
             values[measure.name] = confusion.support @ each / confusion.total
     return values

@@ -1,12 +1,14 @@
 """From stored predictions to every estimate, interval and paired score of one data set and validation."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from clfbench.arrays import Array
 from clfbench.evaluation.assess import Assessor
-from clfbench.evaluation.majority import majority_cell
+from clfbench.evaluation.guessing import majority_cell
+from clfbench.evaluation.pooling import choose_pooling
 from clfbench.evaluation.resampling import MOST_RESAMPLES, Resamples
 from clfbench.evaluation.result import Evaluation, Sample
 from clfbench.evaluation.scoring import stack_of
@@ -17,26 +19,53 @@ from clfbench.measures.problem import Problem
 from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import Cell, Predictions
 
+TIME_BLOCKS = 10
+
 
 def evaluate(
     splits: Splits, cells: Mapping[str, Cell], problem: Problem, measures: Mapping[str, Measure], seed: int
 ) -> Evaluation:
-    """Cells that failed are skipped. A classifier's numbers do not depend on the others."""
+    """Cells that failed are skipped. A classifier's numbers depend on the others only in which measures are pooled."""
+    finished = {name: cell for name, cell in cells.items() if cell.fits.error is None}
+    notes = list(splits.notes)
+    if _is_a_series(splits):
+        splits = _in_blocks_of_time(splits)
+        notes.append(f"The test rows are ordered in time, so they are cut into {TIME_BLOCKS} groups of neighbours.")
     majority = majority_cell(splits)
     tested = majority.test
     support = _count_by_split(tested.split, splits.labels[tested.row], splits)
     sample = _sample(tested, support, splits)
     resamples = Resamples.of(sample, len(splits.classes), seed) if splits.design.traits.has_one_test_set else None
-    assessor = Assessor(splits, problem, measures, sample, resamples, seed)
-    assessments = {name: assessor.assess(cell) for name, cell in cells.items() if cell.fits.error is None}
+    stacks = (stack_of(cell.test, splits, problem) for cell in finished.values())
+    pooling = choose_pooling(stacks, splits, [it for it in measures.values() if it.applies_to(problem)])
+    assessor = Assessor(splits, problem, measures, sample, resamples, seed, pooling)
+    assessments = {name: assessor.assess(cell) for name, cell in finished.items()}
 
-    notes = list(splits.notes)
     has_vus = any("vus" in assessment.scores for assessment in assessments.values())
     if has_vus and vus_is_sampled(stack_of(tested, splits, problem)):
         notes.append("The volume under the ROC surface is estimated from a seeded sample of the triples of rows.")
     if resamples is not None:
         notes += _resampling_notes(resamples, sample, splits)
     return Evaluation(splits.design, assessments, problem, assessor.assess(majority), notes, sample)
+
+
+def _is_a_series(splits: Splits) -> bool:
+    if splits.times is None or not splits.design.traits.has_one_test_set:
+        return False
+    return len(np.unique(splits.times[splits.splits[0].test])) >= TIME_BLOCKS
+
+
+def _in_blocks_of_time(splits: Splits) -> Splits:
+    """Neighbours in time err together, as the rows of a group do. A group joins the block of its first row."""
+    assert splits.times is not None
+    test = splits.splits[0].test
+    moment = np.unique(splits.times[test], return_inverse=True)[1]
+    unit = test if splits.units is None else splits.units[test]
+    first_moment = np.full(unit.max() + 1, moment.max())
+    np.minimum.at(first_moment, unit, moment)
+    blocks = np.zeros(len(splits.labels), np.int32)
+    blocks[test] = first_moment[unit] * TIME_BLOCKS // (moment.max() + 1)
+    return replace(splits, units=blocks, design=replace(splits.design, grouped=True))
 
 
 def _count_by_split(split: Array, truth: Array, splits: Splits) -> Array:

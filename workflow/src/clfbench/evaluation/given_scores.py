@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
-from math import inf, isnan, nan
+from dataclasses import dataclass
+from math import isnan, nan
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -13,18 +13,17 @@ import pandas as pd
 
 from clfbench.arrays import Array
 from clfbench.errors import UserError, quoted
-from clfbench.evaluation.intervals import corrected_interval, covering
+from clfbench.evaluation.intervals import calibrated_interval, covering
 from clfbench.evaluation.result import Assessment, Estimate, Evaluation
 from clfbench.formatting import counted
-from clfbench.measures import MEASURES, Measure
+from clfbench.measures import Measure
 from clfbench.readers.numbers import parse_number
 from clfbench.readers.read import read_table
-from clfbench.readers.score_layout import scores_in
+from clfbench.readers.score_layout import Scores
 from clfbench.splitting.design import Design, describe
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.validation import FiveByTwo, Holdout, KFold
 
-SOUNDS_LIKE_A_LOSS = re.compile(r"err|loss|cost|time|seconds|misclass|brier|\b(r?mse|mae)\b", re.I)
 AS_GIVEN = Design("datasets", "the validation that gave these scores", splits=1)
 
 
@@ -79,11 +78,12 @@ class FoldDesign:
         return Design(*describe(validation, rows), rows, 1, self.test_size / (1 - self.test_size))
 
 
-def read_score_table(path: Path) -> pd.DataFrame:
+def read_score_table(entry: DatasetEntry) -> pd.DataFrame:
     """Any format that a data set can have. Cells stay text, unless they are numbers with a decimal comma."""
+    path = Path(str(entry.path))
     with TemporaryDirectory() as scratch:
-        table = read_table(path, str(path), DatasetEntry(path=str(path)), Path(scratch))
-        columns = {name: cells.to_pylist() for name, cells in table.columns.items()}
+        table = read_table(path, str(path), entry, Path(scratch))
+        columns = {name: table.cells(name).to_pylist() for name in table.columns}
     # The reader numbers a repeated name, which would enter one classifier twice.
     if repeated := [name for name in columns if f"{name} (2)" in columns and table.notes]:
         raise UserError(f"{path} has several columns named {quoted(repeated)}. Give each a name of its own.")
@@ -96,47 +96,19 @@ def read_score_table(path: Path) -> pd.DataFrame:
     return frame.map(converted) if table.decimal == "," else frame
 
 
-def measure_of(
-    table: pd.DataFrame, name: str, rows: Literal["datasets", "folds"], lower_is_better: bool = False
-) -> Measure:
-    """The known measure of that name, or else one whose scale is read off the scores: 0 to 1, or unbounded."""
-    scores = np.concatenate(list(scores_in(table, name, rows == "folds").rows.values()))
-    known = MEASURES.get(re.sub(r"[\s-]+", "_", name.strip().casefold()))
-    if not (known or lower_is_better) and SOUNDS_LIKE_A_LOSS.search(name):
-        raise UserError(
-            f"{name!r} sounds like a measure on which lower is better. Add `--lower-is-better`, or call it otherwise."
-        )
-    measure = known or Measure(name, name, "as given in the score table", "labels")
-    if lower_is_better:
-        measure = replace(measure, better="lower")
-    low, high = measure.bounds
-    return measure if low <= scores.min() and scores.max() <= high else replace(measure, bounds=(-inf, inf))
-
-
-def evaluations_of(
-    table: pd.DataFrame, measure: Measure, rows: Literal["datasets", "folds"], design: FoldDesign | None = None
-) -> dict[str, Evaluation]:
-    """By data set. Of a table with `metric` and `validation` columns: the measure's rows under the first validation."""
-    if rows == "datasets" and design not in (None, FoldDesign()):
-        raise UserError("a design applies only to folds. Add `--rows folds`, or leave the design out.")
-    found = scores_in(table, measure.name, rows == "folds")
+def evaluations_of(scores: Scores, measure: Measure, design: FoldDesign | None) -> dict[str, Evaluation]:
+    """By data set. Without a `design`, each data set has one row of scores."""
     evaluations = {}
-    for dataset, given in found.rows.items():
-        names = found.names[dataset]
-        scores = np.array(given)
-        if scores.min() < measure.bounds[0] or scores.max() > measure.bounds[1]:
-            raise UserError(
-                f"the scores on {dataset!r} run from {scores.min():g} to {scores.max():g}, but {measure.label} lies "
-                f"between {measure.bounds[0]:g} and {measure.bounds[1]:g}. If they are percentages, divide by 100."
-            )
-        if rows == "datasets":
-            own, assessments = AS_GIVEN, [Assessment({measure.name: Estimate(score)}, {}) for score in given[0]]
+    for dataset, rows in scores.rows.items():
+        if design is None:
+            own, assessments = AS_GIVEN, [Assessment({measure.name: Estimate(it)}, {}) for it in rows[0].tolist()]
         else:
-            own = (design or FoldDesign()).of(dataset, [repeat for repeat, _ in names])
+            names = scores.names[dataset]
+            own = design.of(dataset, [repeat for repeat, _ in names])
             # The tests for 5×2cv pair the folds of a repeat, so the rows go in the order of their numbers.
             order = sorted(range(len(names)), key=lambda row: _numbers_in(" ".join(names[row])))
-            assessments = [_assess(column, measure, own) for column in scores[order].T]
-        evaluations[dataset] = Evaluation(own, dict(zip(found.classifiers, assessments, strict=True)))
+            assessments = [_assess(column, measure, own) for column in rows[order].T]
+        evaluations[dataset] = Evaluation(own, dict(zip(scores.classifiers, assessments, strict=True)))
     return evaluations
 
 
@@ -148,5 +120,5 @@ def _numbers_in(name: str) -> list[int]:
 def _assess(scores: Array, measure: Measure, design: Design) -> Assessment:
     mean = float(scores.mean())
     # Without the number of rows behind them, scores that never vary say nothing about their uncertainty.
-    limits = covering(measure, mean, [corrected_interval(scores, design)] if np.ptp(scores) else [])
+    limits = covering(measure, mean, [calibrated_interval(scores, design)] if np.ptp(scores) else [])
     return Assessment({measure.name: Estimate(mean, *limits)}, {measure.name: scores})

@@ -1,6 +1,7 @@
 """Standard errors of means over overlapping splits, and the limits that keep intervals from collapsing."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import exp, inf, isnan, nan, sqrt
 from typing import TypeAlias
 
@@ -17,28 +18,36 @@ from clfbench.splitting.design import Design
 Interval: TypeAlias = tuple[float, float]
 
 ALPHA = 0.05
-OVERLAPPING = ("kfold", "repeated_holdout", "5x2cv")  # the designs that a corrected t serves
+MOST_COUNTED_SPLITS = 25
+MOST_COUNTED_REPEATS = 5
 POSTERIOR_DRAWS = 1000
 FEW_OF_A_CLASS = 15
 
 
-def variance_factor(design: Design, splits: int | None = None) -> float:
+def corrected_factor(design: Design) -> float:
     """Nadeau and Bengio's: the variance of the mean is this times the variance between splits."""
-    return 1 / (splits or design.splits) + design.test_to_train
+    return 1 / design.splits + design.test_to_train
 
 
-def calibrated_df(design: Design) -> float:
-    """Repeats reuse the same rows, so they add no degrees of freedom. benchmarks/honesty.py checks every rule here."""
-    if design.kind == "repeated_holdout":
-        # The correction is too small for small test sets, and more than enough for large ones.
-        return min(design.splits - 1, round(4 + 8 * design.test_to_train), 9)
-    # Predefined folds can hide repeats; the size of their test sets gives those away.
-    folds = max(2, min(design.folds, round(1 + 1 / design.test_to_train)))
-    if folds == 2:
-        return max(1, min(design.splits // 2, 5))  # one a repeat, as in 5×2cv
-    if design.splits > folds and (folds > 10 or design.splits > 100):
-        return min(folds - 1, 5)  # beyond 10×10 the corrected variance shrinks, but the true one hardly does
-    return folds - 1
+def _folds(design: Design) -> int:
+    """In one repeat. Predefined folds can hide repeats; the size of their test sets gives those away."""
+    return min(design.folds, max(2, round(1 + 1 / design.test_to_train)))
+
+
+def calibrated_factor(design: Design) -> float:
+    """The corrected factor, for fewer splits: repeats reuse the same rows, so they tell less than it assumes.
+
+    This rule and the next were chosen by simulation, and benchmarks/honesty.py checks them.
+    """
+    first_repeat = min(_folds(design), design.splits)
+    counted = first_repeat + (design.splits - first_repeat) / 2
+    return 1 / min(counted, MOST_COUNTED_SPLITS) + design.test_to_train
+
+
+def calibrated_df(design: Design) -> int:
+    folds = _folds(design)
+    repeats = min(design.splits // folds, MOST_COUNTED_REPEATS)
+    return min(max(folds - 1, repeats), design.splits - 1)
 
 
 def t_margin(error: Array | float, df: float, alpha: float = ALPHA) -> Array:
@@ -58,25 +67,35 @@ def around_in_log(value: float, error: float, df: float) -> Interval:
     return value * exp(low), value * exp(high)
 
 
+def around_in_log_odds(value: float, error: float, df: float) -> Interval:
+    """For a measure of ranking. Near 1 its error shrinks, so a symmetric interval is too short below a high value."""
+    if not 0 < value < 1:
+        return nan, nan
+    low, high = expit(around(logit(value), error / (value * (1 - value)), df))
+    return low, high
+
+
 def delong_df(sample: Sample) -> float:
     return inf if sample.rarest >= FEW_OF_A_CLASS else sample.df
 
 
-def delong_intervals(auc: float, error: float, sample: Sample) -> list[Interval]:
-    """With few rows of a class, DeLong's interval covers too rarely, and its form in log odds is added."""
-    found = [around(auc, error, delong_df(sample))]
-    if sample.rarest < FEW_OF_A_CLASS and 0 < auc < 1:
-        low, high = expit(around(logit(auc), error / (auc * (1 - auc)), sample.df))
-        found.append((low, high))
-    return found
-
-
-def corrected_interval(scores: Array, design: Design) -> Interval:
+def calibrated_interval(scores: Array, design: Design) -> Interval:
     scores = scores[~np.isnan(scores)]
     if len(scores) < 2:
         return nan, nan
-    error = sqrt(variance_factor(design, len(scores)) * scores.var(ddof=1))
-    return around(float(scores.mean()), error, min(calibrated_df(design), len(scores) - 1))
+    design = replace(design, splits=len(scores))
+    error = sqrt(calibrated_factor(design) * scores.var(ddof=1))
+    return around(float(scores.mean()), error, calibrated_df(design))
+
+
+def unseen_variance(least: Interval, scores: Array, design: Design) -> float:
+    """How far the variance behind the `least` interval exceeds the one that the scores show.
+
+    One prediction of a rare class, if it is right, gives a precision of 1 with no spread at all.
+    """
+    reach = float(np.abs(np.subtract(least, scores.mean())).max())
+    from_counts = (reach / float(ndtri(ALPHA / 2))) ** 2
+    return max(0.0, from_counts - calibrated_factor(design) * float(scores.var(ddof=1)))
 
 
 def wilson(share: float, rows: float, alpha: float = ALPHA) -> Interval:
@@ -136,6 +155,9 @@ def least_intervals(
     for measure in measures:
         if measure.trials is not None:
             least[measure.name] = wilson(values[measure.name], float(measure.trials(confusion)[0]))
+        elif measure.name == "average_precision" and (positive := confusion.problem.positive) is not None:
+            # It is a mean over the positive rows (Boyd et al. 2013).
+            least[measure.name] = wilson(values[measure.name], float(confusion.support[0, positive]))
         elif measure.by_rank:
             # No ranking is known to be better than a perfect one on these rows would be.
             limit = min(values[measure.name], wilson(1, len(support) ** 2 / (1 / support).sum())[0])

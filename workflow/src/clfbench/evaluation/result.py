@@ -23,6 +23,10 @@ class Estimate:
     # How it was estimated: "mean", "pooled", "632plus" or "out_of_bag".
     estimator: str = "mean"
     why_undefined: str = ""  # a clause; set where the value is undefined or splits were left out
+    by_guessing: float = nan  # the value if the classifier's answers were dealt to the rows at random
+    # How much better the value would be at that level, if it is below it under cross-validation. That says more
+    # about the splits than about the classifier, so tests do not count it.
+    shortfall: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,20 @@ class Assessment:
     per_class: dict[str, Array] = field(default_factory=dict)  # (classes,)
     averages: dict[str, dict[str, float]] = field(default_factory=dict)  # then by "macro", "weighted", "micro"
     bootstrap: dict[str, dict[str, float]] = field(default_factory=dict)  # then by estimator, as in bootstrap.csv
+    # Of measures that are pooled because they are undefined on some split: what stands in for `scores` in tests, and
+    # the variance that the counts behind the estimate leave, beyond what these stand-ins show.
+    pseudo_values: dict[str, Array] = field(default_factory=dict)
+    unseen_variance: dict[str, float] = field(default_factory=dict)
     # What the paired tests on one test set need. Every classifier has the same rows and the same resamples.
     correct: Array | None = None  # of each test row
     auc_influence: Array | None = None  # of each unit: its share of the AUC's deviation, after DeLong
     resampled: dict[str, Array] = field(default_factory=dict)  # a value for each resample of the test set
+
+    def by_split(self, measure: str) -> Array | None:
+        """Values for the splits whose mean is the estimate; None where it is not such a mean."""
+        if measure in self.pseudo_values:
+            return self.pseudo_values[measure]
+        return self.scores.get(measure) if self.estimates[measure].estimator == "mean" else None
 
 
 @dataclass(frozen=True)

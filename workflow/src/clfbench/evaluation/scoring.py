@@ -43,8 +43,10 @@ def score(given: Stack | Confusion, measures: Sequence[Measure], detailed: bool 
 
     A stack must be sorted by split. A confusion serves only the measures of labels.
     """
+    if not measures:
+        return {}
     tables: dict[str, list[Array]] = {measure.name: [] for measure in measures}
-    for part in _parts(given) if isinstance(given, Stack) else [given]:
+    for part in parts_of(given) if isinstance(given, Stack) else [given]:
         merged: dict[bool, Stack | Confusion] = {}
         for measure in measures:
             columns = [value_of(measure, part)]
@@ -62,7 +64,8 @@ def score(given: Stack | Confusion, measures: Sequence[Measure], detailed: bool 
     return {name: np.concatenate(parts) for name, parts in tables.items()}
 
 
-def _parts(stack: Stack) -> Iterator[Stack]:
+def parts_of(stack: Stack) -> Iterator[Stack]:
+    """Runs of splits whose confusion matrices fit in memory together."""
     step = max(1, CELLS_AT_ONCE // stack.classes**2)
     if stack.splits <= step:
         yield stack

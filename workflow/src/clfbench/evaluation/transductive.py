@@ -15,11 +15,12 @@ def transductive_view(splits: Splits, cells: Mapping[str, Cell]) -> tuple[Splits
     The hidden rows of different splits overlap far more than test rows do. The variance correction therefore sets the
     hidden rows against all others, which is exact for fixed models and conservative for learned ones.
     """
-    kind = splits.design.kind
+    traits = splits.design.traits
     hidden = float(np.mean([len(split.hidden) for split in splits.splits]))
     design = replace(
         splits.design,
-        kind=kind if kind in ("test_set", "time_series") else "repeated_holdout",
+        kind=splits.design.kind if traits.has_one_test_set or traits.is_ordered else "repeated_holdout",
+        folds=1,
         description=f"{splits.design.description}, scored on the hidden rows",
         test_to_train=hidden / (len(splits.labelled) - hidden),
     )

@@ -10,7 +10,7 @@ from clfbench.arrays import Array, divide, mean_of_defined
 from clfbench.measures.from_labels import ONE_CLASS
 from clfbench.measures.ranking import Ranking
 from clfbench.measures.registry import measure
-from clfbench.measures.stack import Stack, macro_average
+from clfbench.measures.stack import Confusion, Stack, headline, macro_average
 
 VUS_TRIPLES = 2_000_000  # over all splits; beyond this the triples are sampled
 VUS_BATCH = 4096  # triples that fit the processor's cache
@@ -26,12 +26,21 @@ def _headline(stack: Stack, area: Callable[[Ranking], Array]) -> Array:
     return macro_average(_each_class(stack, area), stack.ranking(0).support)
 
 
+def _always(value: float) -> Callable[[Confusion], Array]:
+    return lambda confusion: np.full_like(confusion.total, value)
+
+
+def _share_of_positives(confusion: Confusion) -> Array:
+    shares = np.where(confusion.support > 0, confusion.support / confusion.total[..., None], np.nan)
+    return headline(shares, confusion.support, confusion.problem)
+
+
 @measure(
     "ROC AUC",
     "chance that a positive row scores above a negative one; a tie counts half",
     "scores",
     per_class=lambda stack: _each_class(stack, Ranking.auc),
-    by_rank=True,
+    by_guessing=_always(0.5),
     moves_with_imbalance=False,
     undefined=ONE_CLASS,
 )
@@ -44,7 +53,7 @@ def roc_auc(stack: Stack) -> Array:
     "sum over thresholds of precision × the step in recall",
     "scores",
     per_class=lambda stack: _each_class(stack, Ranking.average_precision),
-    by_rank=True,
+    by_guessing=_share_of_positives,
     undefined=ONE_CLASS,
 )
 def average_precision(stack: Stack) -> Array:
@@ -64,7 +73,7 @@ def class_pair_auc(stack: Stack) -> Array:
     moves_with_imbalance=False,
     applies=lambda problem: len(problem.classes) > 2,
     undefined="there are only two classes",
-    by_rank=True,
+    by_guessing=_always(0.5),
     reference="hand2001",
 )
 def hand_till(stack: Stack) -> Array:
@@ -82,7 +91,7 @@ def vus_is_sampled(stack: Stack) -> bool:
     moves_with_imbalance=False,
     applies=lambda problem: len(problem.classes) == 3,
     undefined="the test rows do not hold exactly three classes",
-    by_rank=True,
+    by_guessing=_always(1 / 6),
     reference="mossman1999",
 )
 def vus(stack: Stack) -> Array:

@@ -11,7 +11,7 @@ NEGATED = "neg_"
 
 OTHER_NAMES = {
     "accuracy": ("acc", "f1_micro", "precision_micro", "recall_micro", "recall_weighted"),
-    "error_rate": ("error", "err", "misclassification_rate", "zero_one_loss"),
+    "error_rate": ("misclassification_rate", "zero_one_loss"),
     "recall": ("sensitivity", "tpr", "true_positive_rate"),
     "specificity": ("tnr", "true_negative_rate"),
     "false_positive_rate": ("fpr",),

@@ -30,7 +30,7 @@ class Measure:
     per_class: Callable[[Any], Array] | None = None  # (splits, classes), each class against the rest
     pooled: bool = False  # an unbounded ratio, estimated from the confusion matrix summed over splits
     row_mean: bool = False  # the mean of a value that each row has on its own
-    by_rank: bool = False  # judges how the scores order the rows, so equal scores give its value by guessing
+    by_guessing: Callable[[Confusion], Array] | None = None  # for a measure of ranking: its value if all scores tie
     trials: Callable[[Confusion], Array] | None = None  # for a proportion: the rows in its denominator
     applies: Callable[[Problem], bool] | None = None  # None: to every problem
     timing: bool = False  # differs from run to run
@@ -42,8 +42,11 @@ class Measure:
             return _built_in, (self.name,)
         return Measure, tuple(vars(self).values())
 
+    def applies_to(self, problem: Problem) -> bool:
+        return self.applies is None or self.applies(problem)
+
     def check_applies(self, problem: Problem) -> None:
-        if self.applies and not self.applies(problem):
+        if not self.applies_to(problem):
             raise UserError(f"`metric` is {self.name}, which is undefined where {self.undefined}. Choose another.")
 
     @property
@@ -55,6 +58,11 @@ class Measure:
     def sign(self) -> int:
         """Multiply by this, and higher is better."""
         return 1 if self.better == "higher" else -1
+
+    @property
+    def by_rank(self) -> bool:
+        """Whether it judges how the scores order the rows."""
+        return self.by_guessing is not None
 
     @property
     def is_bounded(self) -> bool:

@@ -48,6 +48,11 @@ class Confusion:
         """The sum over splits."""
         return type(self)(self.matrix.sum(axis=0), self.problem)
 
+    def independent(self) -> Self:
+        """The same truths and predictions, each paired with each."""
+        matrix = self.support[..., :, None] * self.called[..., None, :] / self.total[..., None, None]
+        return type(self)(matrix, self.problem)
+
 
 def headline(per_class: Array, support: Array, problem: Problem) -> Array:
     """The positive class's value or, with several classes, the macro average."""

@@ -4,10 +4,10 @@ from math import isnan
 
 from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison, Outcome
-from clfbench.comparison.wording import difference_decimals
 from clfbench.formatting import capitalised, interval, number
 from clfbench.report.model import Table, Value
 from clfbench.report.values import plain, probability
+from clfbench.verdicts.wording import difference_decimals
 
 MOST_ROWS = 70  # beyond this, only the pairs of the leader or baseline; the CSV tables hold all
 

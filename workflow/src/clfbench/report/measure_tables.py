@@ -9,7 +9,7 @@ from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import capitalised, counted, listing
 from clfbench.report.model import Table, Value
-from clfbench.report.values import NO_VALUE, STANDINGS, count, decimals_of, estimate_values, plain
+from clfbench.report.values import NO_VALUE, count, decimals_of, estimate_values, marks_explained, plain
 from clfbench.report.view import View, heading
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
@@ -51,7 +51,7 @@ def _remark(estimate: Estimate, view: View) -> str:
     if estimate.left_out:
         splits = counted(view.evaluation.design.splits, "split")
         return f"without {estimate.left_out:,} of {splits}, where {estimate.why_undefined}"
-    return {"pooled": "from the summed confusion matrix", "632plus": ".632+", "out_of_bag": "out of bag"}.get(
+    return {"pooled": "from summed confusion matrices", "632plus": ".632+", "out_of_bag": "out of bag"}.get(
         estimate.estimator, ""
     )
 
@@ -183,15 +183,27 @@ def across_table(results: Results, views: list[View], comparison: Comparison, na
         values = (view.values.get(name, {}).get(it, NO_VALUE) for it in names)
         aligned = (plain(it.number, decimals)._replace(standing=it.standing) for it in values)
         rows.append([results.dataset_labels[view.dataset], *aligned])
+    caption = f"Under {comparison.design.description}. {measure.better.capitalize()} is better."
+    tested = [view.comparison for view in views if view.comparison.deciding_test]
+    if name == question.measure.name and tested:
+        caption += f" Read along a row. {marks_explained(tested[0])}"
+    else:
+        caption += " The best value in each row is bold."
     if name == question.measure.name and comparison.mean_ranks:
         means = estimate_values(measure, comparison.estimates, comparison)
         rows.append(["Mean", *(means.get(it, NO_VALUE) for it in names)])
         rows.append(["Mean rank", *(plain(comparison.mean_ranks.get(it, np.nan), 2) for it in names)])
-    is_tested = any(isinstance(cell, Value) and cell.standing == "not_worse" for row in rows for cell in row)
-    standings = STANDINGS if is_tested else "The best value is bold."
-    caption = (
-        f"Under {comparison.design.description}. {measure.better.capitalize()} is better. Read along a row. {standings}"
-    )
+        caption += _about_the_means(comparison, len(views))
     title = f"{heading(measure)} on each data set"
     rows = rows if names else []
     return Table(f"{ACROSS}/{views[0].name}/{name}", title, caption, ["Data set", *map(question.label, names)], rows)
+
+
+def _about_the_means(comparison: Comparison, datasets: int) -> str:
+    text = ""
+    if comparison.not_worse:
+        text += " Among the means, † marks those that the test across data sets could not tell from the best."
+    if comparison.design.splits < datasets:
+        counted_over = counted(comparison.design.splits, "data set")
+        text += f" Means and ranks count {counted_over}; the verdict says why."
+    return text

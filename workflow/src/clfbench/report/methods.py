@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison
+from clfbench.evaluation.intervals import MOST_COUNTED_SPLITS
 from clfbench.formatting import counted, listing
 from clfbench.measures.of_study import measures_of
 from clfbench.report.bibliography import cite, cited, reference, resolve
@@ -15,6 +16,10 @@ from clfbench.tracking.manifest import LIBRARIES, as_recorded
 
 EVERY = 1000  # a methods text names every classifier and test
 DATA_REFERENCES = {"wdbc": "street1993"}
+ON_FAILURE = {
+    "common": "This comparison used only the data sets that all classifiers finished.",
+    "worst_rank": "In this comparison, a classifier ranked last on a data set on which it failed.",
+}
 SOFTWARE = {
     "python": "Python {}",
     "scikit-learn": "scikit-learn {}" + cite("pedregosa2011"),
@@ -211,24 +216,33 @@ def _given_scores(results: Results) -> Iterator[str]:
 def _estimates(results: Results) -> Iterator[str]:
     evaluations = [it for *_, it in results.each_evaluation()]
     if any(it.design.traits.splits_overlap for it in evaluations):
-        floor = f"; for a proportion they also cover the score interval{cite('wilson1927')}"
+        floor = f"; for a proportion they also cover the score interval{cite('wilson1927')}" if results.study else ""
         yield (
             "Estimates over folds or repeated hold-outs are means, with 95% t intervals whose variance is corrected "
-            f"for overlapping training sets{cite('nadeau2003')}{floor * bool(results.study)}."
+            f"for overlapping training sets{cite('nadeau2003')}; in that correction, splits after the first repeat "
+            f"counted half and at most {MOST_COUNTED_SPLITS} counted{floor}."
         )
         if results.study:
-            yield "Unbounded ratios, such as the odds ratio, come from the summed confusion matrix instead."
+            yield (
+                "Unbounded ratios, such as the odds ratio, come from summed confusion matrices instead, and so does a "
+                f"measure of labels that is undefined on some split{cite('forman2010')}; tests of the latter use "
+                "jackknife pseudo-values."
+            )
     if on_one := [it for it in evaluations if it.design.traits.has_one_test_set]:
-        has_delong = any(each.auc_influence is not None for it in on_one for each in it.assessments.values())
-        ways = [
-            *[f"the score interval{cite('wilson1927')} for proportions"] * any(not it.design.grouped for it in on_one),
-            *[f"the nonparametric variance of two-class ROC AUC{cite('delong1988')}"] * has_delong,
-        ]
-        bootstrap = f"{'otherwise ' * bool(ways)}the bootstrap{cite('efron1993')}"
-        groups = " Where rows had groups, whole groups were resampled." * any(it.design.grouped for it in on_one)
-        yield f"On a single test set, 95% intervals came from {listing([*ways, bootstrap])}.{groups}"
+        ways = []
+        if any(not it.design.grouped for it in on_one):
+            ways.append(f"the score interval{cite('wilson1927')} for proportions")
+        if any(each.auc_influence is not None for it in on_one for each in it.assessments.values()):
+            ways.append(f"the nonparametric variance of two-class ROC AUC{cite('delong1988')}")
+        ways.append(f"{'otherwise ' if ways else ''}the bootstrap{cite('efron1993')}")
+        yield f"On a single test set, 95% intervals came from {listing(ways)}."
+        if any(it.design.grouped for it in on_one):
+            yield "Where rows had groups or were ordered in time, whole groups or blocks of time were resampled."
     if any(it.design.traits.resamples for it in evaluations):
-        yield "Bootstrap estimates have no interval, and are out of bag where the .632+ estimate is undefined."
+        yield (
+            "Bootstrap estimates have no interval. They are out of bag for measures of ranking, and wherever the .632+ "
+            "estimate is undefined."
+        )
     if any(it.design.traits.leaves_one_out for it in evaluations):
         yield "Under leave-one-out, measures of labels come from the summed confusion matrix."
 
@@ -263,6 +277,10 @@ def _tests(results: Results) -> Iterator[str]:
         gates = _named({it.test for each in across for it in each.tests if it.decides and not it.a})
         gate = "".join(f", and a difference counted only if {each} was significant too" for each in gates)
         yield f"Across data sets, classifiers were ordered by mean rank and compared with {test}{gate}."
+        if any(len(shared) > 1 for each in across for shared in each.datasets):
+            yield "Data sets that share their rows were averaged and counted as one."
+        if any(fits.error for fits in results.fits.values()):
+            yield ON_FAILURE[question.on_failure]
     for view in results.views:
         within = [each[view] for name, each in results.comparisons.items() if name != ACROSS and view in each]
         where = f"{'On each data set, under' if across else 'Under'} {_design(results, view)}"

@@ -9,7 +9,14 @@ from clfbench.formatting import decimals_for, interval, number, p_value
 from clfbench.measures import Measure
 from clfbench.report.model import Value
 
-STANDINGS = "The best value is bold, and † marks those that its test cannot tell from the best."
+
+def marks_explained(comparison: Comparison) -> str:
+    """For a caption. Only the study's measure is marked, since its tests are the ones that the report lists."""
+    if comparison.deciding_test is None:
+        return "The best value is bold; no test applies."
+    measure = comparison.question.measure.label
+    text = f"The best value is bold. For {measure}, † marks those that a test against the best could not tell from it."
+    return text if comparison.baseline is None else f"{text} Only pairs with the baseline were tested."
 
 
 def plain(value: float, decimals: int = 3, signed: bool = False) -> Value:
@@ -49,7 +56,7 @@ def estimate_values(
     decimals = decimals_of(measure, estimates.values())
     differ = len({it.value for it in estimates.values() if not isnan(it.value)}) > 1
     best = comparison.best.get(measure.name, []) if differ else []
-    not_worse = comparison.not_worse.get(measure.name, []) if differ and measure.needs != "fits" else []
+    not_worse = comparison.not_worse if measure.name == comparison.question.measure.name else []
     return {
         name: Value(
             number(it.value, decimals),

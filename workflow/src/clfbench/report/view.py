@@ -8,7 +8,7 @@ from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Estimate, Evaluation
 from clfbench.measures import Measure
 from clfbench.report.model import Table, Value
-from clfbench.report.values import STANDINGS, estimate_values
+from clfbench.report.values import estimate_values, marks_explained
 from clfbench.results.results import Results
 
 
@@ -60,9 +60,9 @@ class View:
     @property
     def how_to_read(self) -> str:
         has_intervals = any(value.detail for values in self.values.values() for value in values.values())
-        parts = [f"Under {self.evaluation.design.description}{', with 95% intervals' * has_intervals}."]
+        parts = [f"Under {self.evaluation.design.description}{', with 95% intervals' if has_intervals else ''}."]
         if len(self.classifiers) > 1:
-            parts.append(STANDINGS if self.comparison.not_worse else "The best value is bold; no test applies.")
+            parts.append(marks_explained(self.comparison))
         if problem := self.evaluation.problem:
             parts.append(
                 "Measures of one class against the rest are macro averages."

@@ -89,10 +89,6 @@ def note_doubtful(results: Path, names: Iterable[str]) -> None:
     write_json(path, {"files": sorted({*names, *_listings(results).get(path, [])})})
 
 
-def note_written(results: Path, listing: Path, files: Iterable[Path]) -> None:
-    keep_only(results, files)
-
-
 def keep_only(results: Path, files: Iterable[Path]) -> None:
     """Note the files whose names vary, and remove those of earlier runs that are not among them."""
     current = sorted({file.relative_to(results).as_posix() for file in files})

@@ -1,40 +1,39 @@
 """The results of a table of scores made elsewhere."""
 
-from typing import Literal
+from collections.abc import Mapping
 
 import pandas as pd
 
-from clfbench.comparison.compare import compare_across, compare_within
 from clfbench.comparison.result import Question
 from clfbench.errors import UserError, suggest
-from clfbench.evaluation.given_scores import FoldDesign, evaluations_of, measure_of
+from clfbench.evaluation.given_measure import Direction, identify, names_same_measure
+from clfbench.evaluation.given_scores import FoldDesign, evaluations_of
+from clfbench.readers.score_layout import scores_in
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
+from clfbench.verdicts.compare import compare_across, compare_within
 
 VIEW = "given"
 
 
 def results_of_scores(
-    scores: pd.DataFrame,
+    table: pd.DataFrame,
     *,
-    metric: str = "score",
-    lower_is_better: bool = False,
-    baseline: str | None = None,
-    alpha: float = 0.05,
-    equivalence: float | None = None,
-    title: str = "Classifier comparison",
-    rows: Literal["datasets", "folds"] = "datasets",
-    method: Literal["kfold", "holdout", "5x2cv"] | None = None,
-    folds: int | None = None,
-    repeats: int | None = None,
-    test_size: float | None = None,
+    metric: str | None,
+    better: Direction | None,
+    columns: Mapping[str, str],
+    design: FoldDesign | None,
+    baseline: str | None,
+    alpha: float,
+    equivalence: float | None,
+    title: str,
 ) -> Results:
-    """The options are those of `clfbench.compare`."""
-    if not 0 < alpha < 0.5 or not (equivalence is None or equivalence > 0) or rows not in ("datasets", "folds"):
-        raise UserError("`alpha` must lie between 0 and 0.5, `equivalence` above 0, and `rows` be datasets or folds.")
-    measure = measure_of(scores, metric, rows, lower_is_better)
-    evaluations = evaluations_of(scores, measure, rows, FoldDesign(method, folds, repeats, test_size))
-    labels = {name: name for name in next(iter(evaluations.values())).assessments}
+    """Without a `design` the rows are data sets, and with one they are folds. The rest is as in `clfbench.compare`."""
+    measure, scores = identify(
+        scores_in(table, design is not None, metric, columns, names_same_measure), metric, better
+    )
+    evaluations = evaluations_of(scores, measure, design)
+    labels = {name: name for name in scores.classifiers}
     if baseline is not None and baseline not in labels:
         raise UserError(f"the baseline {baseline!r} is not in the table. {suggest(baseline, labels)}")
     if ACROSS in evaluations:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from clfbench.comparison.compare import compare_across, compare_within
 from clfbench.comparison.result import Comparison, Question
+from clfbench.comparison.shared_rows import related_datasets
 from clfbench.evaluation.evaluate import evaluate
 from clfbench.evaluation.result import Evaluation
 from clfbench.evaluation.thresholds import operating_points
@@ -11,11 +11,13 @@ from clfbench.evaluation.transductive import transductive_view
 from clfbench.measures.of_study import measures_of
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS, TRANSDUCTIVE, Study
+from clfbench.verdicts.compare import compare_across, compare_within
 
 
 def question_of(study: Study) -> Question:
     measure = measures_of(study)[study.metric]
-    return Question(measure, study.alpha, study.baseline, study.equivalence, study.labels("classifiers"))
+    labels = study.labels("classifiers")
+    return Question(measure, study.alpha, study.baseline, study.equivalence, labels, study.on_failure)
 
 
 def view_labels(study: Study) -> dict[str, str]:
@@ -46,10 +48,11 @@ def compare_on(results: Results, dataset: str) -> dict[str, Comparison]:
     if dataset != ACROSS:
         evaluations = results.evaluations[dataset]
         return {view: compare_within(each, results.question, results.measures) for view, each in evaluations.items()}
-    comparisons = {}
+    assert results.study is not None
+    comparisons, related = {}, related_datasets(results.study.datasets, results.facts)
     for view in results.view_labels:
         evaluations = {name: views[view] for name, views in results.evaluations.items() if view in views}
         if len(evaluations) > 1:
             within = {name: results.comparisons[name][view] for name in evaluations}
-            comparisons[view] = compare_across(evaluations, within, results.question, results.dataset_labels)
+            comparisons[view] = compare_across(evaluations, within, results.question, results.dataset_labels, related)
     return comparisons

@@ -17,6 +17,7 @@ class Traits:
     block: str = "split"  # what wins and losses count
     test_rows: str = "test set"  # what a caption calls the rows that one split tests
     has_splits: bool = True  # False where there is just one score for each data set
+    averages_splits: bool = False  # an estimate is the mean of several splits' scores
     splits_overlap: bool = False  # they share training rows, in the way that a corrected t test allows for
     has_one_test_set: bool = False
     has_paired_halves: bool = False  # five repeats of two folds
@@ -28,9 +29,9 @@ class Traits:
 
 
 TRAITS: dict[DesignKind, Traits] = {
-    "kfold": Traits(splits_overlap=True, has_even_folds=True),
-    "repeated_holdout": Traits(splits_overlap=True),
-    "5x2cv": Traits(splits_overlap=True, has_paired_halves=True),
+    "kfold": Traits(averages_splits=True, splits_overlap=True, has_even_folds=True),
+    "repeated_holdout": Traits(averages_splits=True, splits_overlap=True),
+    "5x2cv": Traits(averages_splits=True, splits_overlap=True, has_paired_halves=True),
     "test_set": Traits(block="test row", has_one_test_set=True),
     "bootstrap": Traits(
         test_rows="out-of-bag set",
@@ -42,6 +43,7 @@ TRAITS: dict[DesignKind, Traits] = {
         why_untested="Leave-one-out trains nearly the same model on every split, so its scores show no usable spread",
     ),
     "time_series": Traits(
+        averages_splits=True,
         is_ordered=True,
         why_untested="Rows and splits that are ordered in time are not independent, as every test here assumes",
     ),

@@ -19,7 +19,7 @@ from clfbench.results.results import Results
 TEMPLATES = Path(__file__).with_name("templates")
 # TeX has 5 million words of memory and a character takes one. Beyond this, numbers stay in files until they are quoted.
 MOST_CHARACTERS_IN_MEMORY = 1_000_000
-ACCENTS = {"\N{COMBINING DIAERESIS}": '"', "\N{COMBINING CARON}": "v "}
+ACCENTS = {"\N{COMBINING DIAERESIS}": '"', "\N{COMBINING CARON}": "v ", "\N{COMBINING ACUTE ACCENT}": "'"}
 
 
 def write_paper(report: Report, results: Results, folder: Path) -> list[Path]:

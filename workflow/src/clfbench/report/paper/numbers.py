@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from clfbench.comparison.result import Comparison, Difference
-from clfbench.comparison.wording import difference_decimals
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import UNDEFINED, number, p_value
 from clfbench.latex import latex
 from clfbench.report.paper.escape import key_part
 from clfbench.report.values import decimals_of
 from clfbench.results.results import Results
+from clfbench.verdicts.wording import difference_decimals
 
 # The names that make up a key, and its parts by name.
 Row: TypeAlias = tuple[tuple[str, ...], dict[str, str]]

@@ -1,10 +1,26 @@
-"""The reference that any classifier should beat: always predicting the training rows' most common class."""
+"""What any classifier should beat: guessing, and always predicting the training rows' most common class."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
 from clfbench.arrays import Array
+from clfbench.evaluation.scoring import value_of
+from clfbench.measures import Measure
+from clfbench.measures.stack import Confusion
 from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import APPARENT, Cell, Fits, Predictions
+
+
+def values_by_guessing(confusion: Confusion, measures: Iterable[Measure]) -> dict[str, float]:
+    """What a classifier would score if its answers were dealt to the rows at random."""
+    shuffled, values = confusion.independent(), {}
+    for measure in measures:
+        if measure.needs == "labels":
+            values[measure.name] = float(value_of(measure, shuffled)[0])
+        elif measure.by_guessing is not None:
+            values[measure.name] = float(measure.by_guessing(confusion)[0])
+    return values
 
 
 def majority_cell(splits: Splits) -> Cell:

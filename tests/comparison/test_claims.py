@@ -1,0 +1,127 @@
+"""Over random comparisons with failures, baselines and ties, every claim rests on a deciding row of tests.csv."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from clfbench.comparison.result import Question
+from clfbench.measures import MEASURES
+from clfbench.report.measure_tables import across_table, headline_table
+from clfbench.report.view import View
+from clfbench.results.results import Results
+from clfbench.study.schema import ACROSS
+from clfbench.verdicts.compare import compare_across, compare_within
+from comparison.asking import on_folds
+
+NAME = re.compile(r"\bc\d\b")
+CLAUSE = re.compile(
+    r"(?:(it|c\d) is (significantly better than|significantly worse than|practically equivalent to)"
+    r"|no evidence that (it|c\d) differs from|too little data to tell (it|c\d) from) ([^;.]+)"
+)
+
+
+def random_results(seed):
+    random = np.random.default_rng(seed)
+    names = [f"c{index}" for index in range(random.integers(2, 6))]
+    measure = MEASURES[random.choice(["accuracy", "error_rate"])]
+    skill = random.choice([0, 0.003, 0.05, 0.1], len(names))
+    evaluations = {}
+    for dataset in range(random.choice([1, 1, 4, 12])):
+        scores = 0.5 + skill[:, None] + random.normal(0, random.choice([0.002, 0.03]), (len(names), 10))
+        if seed % 4 == 0:
+            scores[-1] = scores[0]
+        design = {"method": "5x2cv"} if seed % 5 == 0 else {"folds": 10}
+        evaluation = on_folds(dict(zip(names, scores.round(2), strict=True)), measure.name, **design)
+        failure_rate = random.choice([0, 0, 0.15])
+        kept = {name: it for name, it in evaluation.assessments.items() if random.random() >= failure_rate}
+        if seed % 7 == 0:
+            kept.pop("c1", None)
+        evaluations[f"d{dataset}"] = replace(evaluation, assessments=kept)
+    baseline = random.choice([None, None, *names[:2]])
+    question = Question(
+        measure, 0.05, baseline, None, {name: name for name in names}, ["common", "worst_rank"][seed % 2]
+    )
+    measures = {measure.name: measure}
+    comparisons = {name: compare_within(each, question, measures) for name, each in evaluations.items()}
+    if len(evaluations) > 1:
+        related = [["d0", "d1"]] if seed % 3 == 0 else []
+        comparisons[ACROSS] = compare_across(evaluations, comparisons, question, {}, related)
+    by_view = ({name: {"cv": each} for name, each in found.items()} for found in (evaluations, comparisons))
+    return Results("", question, measures, {name: name for name in evaluations}, {"cv": "cv"}, *by_view)
+
+
+class Evidence:
+    """The deciding rows of tests.csv for one comparison."""
+
+    def __init__(self, tests, dataset):
+        self.rows = {}
+        for it in tests[tests.decides & (tests.dataset == ("" if dataset == ACROSS else dataset))].itertuples():
+            self.rows.setdefault(frozenset([it.a, it.b]), []).append(it)
+        self.omnibus = self.rows.get(frozenset([""]), [])
+
+    def differ(self, a, b):
+        """Fails for a pair that was not tested."""
+        rows = self.rows[frozenset([a, b])]
+        is_significant = all(it.p_adjusted < 0.05 for it in rows + self.omnibus)
+        assert all(it.significant == is_significant for it in rows)
+        return is_significant
+
+
+def check_headline(comparison, evidence):
+    headline, everyone = comparison.verdict.headline, set(comparison.question.labels)
+    clauses = CLAUSE.findall(headline)
+    assert headline.count("significantly") == sum("significantly" in verb for _, verb, *_ in clauses)
+    for _, verb, _, _, others in clauses:
+        leader = comparison.order[0]
+        assert NAME.search(headline)[0] == leader
+        for other in everyone - {leader} if others == "every other classifier" else NAME.findall(others):
+            assert evidence.differ(leader, other) == ("significantly" in verb)
+            if "significantly" in verb and comparison.design.traits.has_splits:
+                gap = comparison.estimates[leader].value - comparison.estimates[other].value
+                assert (gap * comparison.question.measure.sign > 0) == ("better" in verb)
+    if "not all alike" in headline:
+        assert evidence.omnibus[0].significant
+    if comparison.verdict.supported:
+        assert all(evidence.differ(comparison.order[0], other) for other in everyone - {comparison.order[0]})
+    if comparison.order:
+        assert everyone - set(comparison.order) <= set(NAME.findall(headline))
+    return len(clauses)
+
+
+def check_marks(cells, evidence):
+    """`cells` are by classifier."""
+    bold = [name for name, cell in cells.items() if cell.standing == "best"]
+    marked = [name for name, cell in cells.items() if cell.standing == "not_worse"]
+    for name in marked:
+        tested = [best for best in bold if frozenset([best, name]) in evidence.rows]
+        assert tested
+        assert not any(evidence.differ(best, name) for best in tested)
+    return len(marked)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_every_claim_rests_on_a_deciding_test():
+    clauses = marks = 0
+    for seed in range(120):
+        results = random_results(seed)
+        tests, measure = results.table("tests").astype({"decides": bool}), results.question.measure.name
+        views = [View(results, name, "cv") for name in results.evaluations]
+        for dataset, _, comparison in results.each_comparison():
+            evidence = Evidence(tests, dataset)
+            clauses += check_headline(comparison, evidence)
+            assert "nan" not in repr(comparison.verdict).split()
+            for name, standing in comparison.standings.get(measure, {}).items():
+                assert evidence.differ(name, standing.against) == bool(standing.claim)
+            if not comparison.order:
+                continue
+            if dataset == ACROSS:
+                table = across_table(results, views, comparison, measure)
+                cells = dict(zip(table.header[1:], table.rows[-2][1:], strict=True))
+            else:
+                table = headline_table(View(results, dataset, "cv"))
+                cells = dict(table.rows)
+            marks += check_marks(cells, evidence)
+            assert "†" not in table.caption or len(tests)
+    assert min(clauses, marks) > 100

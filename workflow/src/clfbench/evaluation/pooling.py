@@ -1,0 +1,70 @@
+"""Measures of labels that are undefined on some splits.
+
+Averaging only the splits on which a measure is defined would reward a classifier for its lucky ones. Such a measure
+comes from summed confusion matrices instead (Forman and Scholz 2010), for all classifiers alike.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from clfbench.arrays import Array
+from clfbench.evaluation.scoring import confusion_of, parts_of, score, value_of
+from clfbench.measures import Measure
+from clfbench.measures.stack import Confusion, Stack
+from clfbench.splitting.splits import Splits
+
+# By measure: whether it is taken from the matrix of each repeat and then averaged, or from that of all splits.
+Pooling: TypeAlias = Mapping[str, Literal["each repeat", "all splits"]]
+
+# The share of a split that the jackknife leaves out. Without the whole split, the measure could be undefined again.
+LEFT_OUT = 0.5
+
+
+def choose_pooling(stacks: Iterable[Stack], splits: Splits, measures: Iterable[Measure]) -> Pooling:
+    """`stacks` are the predictions of all the classifiers that are compared."""
+    if not splits.design.traits.averages_splits:
+        return {}
+    of_labels = [measure for measure in measures if measure.needs == "labels" and not measure.pooled]
+    pooled, by_all_splits = set(), set()
+    for stack in stacks:
+        by_split, overall = score(stack, of_labels, detailed=False), confusion_of(stack)
+        gappy = [measure for measure in of_labels if np.isnan(by_split[measure.name]).any()]
+        # A classifier that has no value either way, such as a constant one for MCC, changes nothing for the others.
+        valued = [m for m in gappy if not np.isnan([*by_split[m.name][:, 0], *value_of(m, overall)]).all()]
+        for name, by_repeat in score(_by_repeat(stack, splits), valued, detailed=False).items():
+            pooled.add(name)
+            if np.isnan(by_repeat).any():
+                by_all_splits.add(name)
+    return {name: "all splits" if name in by_all_splits else "each repeat" for name in pooled}
+
+
+def pooled_values(stack: Stack, splits: Splits, measures: Sequence[Measure], pooling: Pooling) -> dict[str, Array]:
+    """The columns that `score` gives, for the measures that are estimated from summed matrices."""
+    of_labels = [measure for measure in measures if measure.needs == "labels"]
+    whole = [
+        measure
+        for measure in of_labels
+        if measure.pooled or splits.design.traits.leaves_one_out or pooling.get(measure.name) == "all splits"
+    ]
+    tables = score(confusion_of(stack), whole)
+    if each := [measure for measure in of_labels if pooling.get(measure.name) == "each repeat"]:
+        tables |= score(_by_repeat(stack, splits), each)
+    return {name: table.mean(axis=0) for name, table in tables.items()}
+
+
+def pseudo_values(stack: Stack, measure: Measure, estimate: float) -> Array:
+    """The jackknife's stand-ins for the splits' scores: each shows how far its split moves the pooled value.
+
+    Their mean is the estimate. For a mean over rows, such as accuracy, they are the scores of equally large splits.
+    """
+    total = confusion_of(stack).matrix
+    rests = (Confusion(total - LEFT_OUT * part.confusion.matrix, stack.problem) for part in parts_of(stack))
+    without = np.concatenate([value_of(measure, rest) for rest in rests])
+    return np.asarray(estimate + (without.mean() - without) * (stack.splits - LEFT_OUT) / LEFT_OUT)
+
+
+def _by_repeat(stack: Stack, splits: Splits) -> Stack:
+    repeat = np.array([split.repeat for split in splits.splits])
+    return Stack(repeat[stack.split], stack.truth, stack.predicted, None, int(repeat.max()) + 1, stack.problem)

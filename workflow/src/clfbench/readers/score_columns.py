@@ -1,0 +1,134 @@
+"""What each column of a table of scores holds."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from math import isfinite, nan
+from numbers import Real
+from typing import TypeAlias
+
+import pandas as pd
+
+from clfbench.errors import UserError, quoted, suggest
+from clfbench.readers.numbers import parse_number
+
+Columns: TypeAlias = dict[str, list[object]]
+
+# The names by which a column's role is known, in lower case and without spaces, dots or underscores.
+ROLES = {
+    "dataset": ("dataset", "datasetname", "data", "task", "taskid", "problem"),
+    "classifier": (
+        *("classifier", "classifiername", "model", "modelname", "algorithm", "method"),
+        *("learner", "learnerid", "estimator", "framework"),
+    ),
+    "value": ("value", "score", "estimate", "result"),
+    "metric": ("metric", "measure"),
+    "validation": ("validation",),
+    "repeat": ("repeat", "repetition", "rep", "run"),
+    "fold": ("split", "fold", "resample", "iteration"),
+}
+IGNORED = ("ntrain", "ntest", "low", "high")
+SUMMARY = re.compile(r"(mean|average|avg|median|overall)(rank|score)?|(grand)?total|sum|std|stdev|sd")
+# A wide table often sums up each row, or describes its data set, beside the scores.
+NO_CLASSIFIER = re.compile(
+    r"min|max|best|worst|winner|rank|range|diff|difference|gain|pvalue|size|year|ir|imbalance(ratio)?|"
+    r"(n|no|num|number|numberof)?(classes|rows|samples|instances|examples|cases|features|attributes|variables)"
+)
+SPREAD = re.compile(r".+[\W_](std|stdev|sd|se|rank)\W*", re.I)
+
+
+def key_of(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+def text_of(cell: object) -> str:
+    return "" if pd.isna(cell) else str(cell).strip()
+
+
+def number_in(cell: object) -> float:
+    if isinstance(cell, bool):
+        return nan
+    return float(cell) if isinstance(cell, Real) else parse_number(text_of(cell))
+
+
+def holds_numbers(cells: Iterable[object]) -> bool:
+    return any(isfinite(number_in(cell)) for cell in cells)
+
+
+def named_columns(table: pd.DataFrame) -> Columns:
+    """An index that holds names becomes the first column."""
+    if table.index.name is not None or not pd.api.types.is_integer_dtype(table.index):
+        table = table.reset_index(allow_duplicates=True)
+    names = [text_of(name) for name in table.columns]
+    if repeated := sorted({name for name in names if names.count(name) > 1}):
+        raise UserError(f"the score table has several columns named {quoted(repeated)}. Give each a name of its own.")
+    if table.empty:
+        raise UserError("the score table is empty.")
+    return {name: table.iloc[:, index].tolist() for index, name in enumerate(names)}
+
+
+def find_roles(columns: Columns, given: Mapping[str, str], is_the_measure: Callable[[str], bool]) -> dict[str, str]:
+    """The column that has each role. `given` are those that the user named. Without a `classifier`, a table is wide."""
+    for role, name in given.items():
+        if role not in ROLES:
+            raise UserError(f"`--column` has no role {role!r}. {suggest(role, ROLES)}")
+        if name not in columns:
+            raise UserError(f"`--column {role}={name}` names no column of the score table. {suggest(name, columns)}")
+    free = [name for name in columns if name not in given.values()]
+    roles = {role: name for role, spellings in ROLES.items() for name in reversed(free) if key_of(name) in spellings}
+    roles |= given
+    if "classifier" not in roles:
+        if "value" in given:
+            raise UserError("a table with one column of scores also needs `--column classifier=NAME`.")
+        roles.pop("value", None)
+        return roles
+    if "value" in given:
+        return roles
+
+    spoken_for = {*IGNORED, *(spelling for spellings in ROLES.values() for spelling in spellings)}
+    rest = [name for name in free if key_of(name) not in spoken_for and holds_numbers(columns[name])]
+    if named := [name for name in free if is_the_measure(name)]:
+        if len(named) > 1:
+            raise UserError(f"the scores could be in {quoted(named)}. Choose one with `--column value=NAME`.")
+        roles["value"] = named[0]
+    elif "value" not in roles and len(rest) == 1:
+        roles["value"] = rest[0]
+    if "value" not in roles:
+        raise UserError(
+            f"the score table has a column {roles['classifier']!r}, so it should have one row for each data set and "
+            f"classifier. It has {quoted(columns)}: name the one that holds the scores with `--column value=NAME`. "
+            "If each row is a classifier and each column a data set, transpose it."
+        )
+    return roles
+
+
+def score_columns(columns: Columns, taken: Iterable[str]) -> list[str]:
+    """Of a wide table: one for each classifier."""
+    names = [name for name in columns if name not in taken and key_of(name) not in IGNORED]
+    if not names:
+        raise UserError("the score table has no column of scores. Give it one for each classifier.")
+    if texts := [name for name in names if not holds_numbers(columns[name]) and any(map(text_of, columns[name]))]:
+        raise UserError(
+            f"there are no scores in {quoted(texts)}. If each row holds one classifier's score, say which column is "
+            "which, as in `--column classifier=NAME --column value=NAME`. Otherwise keep only a column for each "
+            "classifier beside the rows' names."
+        )
+    others = [
+        name
+        for name in names
+        if SUMMARY.fullmatch(key_of(name)) or NO_CLASSIFIER.fullmatch(key_of(name)) or _is_spread(name, names)
+    ]
+    if others:
+        raise UserError(
+            f"{quoted(others)} would be compared as if each were a classifier, but seem to sum up the scores or to "
+            "describe the data. Remove each such column, or rename it if it is a classifier."
+        )
+    return names
+
+
+def _is_spread(name: str, names: Iterable[str]) -> bool:
+    """Such as `svm_std` beside `svm` or `svm_mean`."""
+    match = SPREAD.fullmatch(name)
+    if match is None:
+        return False
+    stem = key_of(name).removesuffix(match[1].casefold())
+    return any(key_of(other) in (stem, f"{stem}mean") for other in names)

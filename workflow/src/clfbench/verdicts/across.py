@@ -1,0 +1,236 @@
+"""The verdict across data sets, in plain words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from clfbench.comparison.across import AcrossDatasets
+from clfbench.comparison.decision import tied_for_best
+from clfbench.comparison.registry import TESTS
+from clfbench.comparison.result import Comparison, Difference, Verdict
+from clfbench.evaluation.result import Evaluation
+from clfbench.formatting import counted, listing, number
+from clfbench.verdicts.reference import unbeaten_reference
+from clfbench.verdicts.wording import MOST_NAMES, SIGNIFICANT, Wording, p_text
+
+OMNIBUS, PAIRWISE = TESTS["iman_davenport"].label, TESTS["wilcoxon"].label
+
+
+def verdict_across(
+    found: AcrossDatasets,
+    differences: Sequence[Difference],
+    evaluations: Mapping[str, Evaluation],
+    within: Mapping[str, Comparison],
+    dataset_labels: Mapping[str, str],
+) -> Verdict:
+    table = found.table
+    words = Wording(found.question, table.names, table.left_out, differences, found.pairing.baseline, "data set")
+    return _Writer(found, words, evaluations, within, dataset_labels).verdict()
+
+
+@dataclass(frozen=True)
+class _Writer:
+    found: AcrossDatasets
+    words: Wording
+    evaluations: Mapping[str, Evaluation]
+    within: Mapping[str, Comparison]
+    dataset_labels: Mapping[str, str]
+
+    def verdict(self) -> Verdict:
+        found, words = self.found, self.words
+        cautions = self._references() + self._gaps() + self._shared_rows()
+        if not found.is_tested:
+            headline, why = self._without_test()
+            sentences, findings = [headline], self._each_dataset()
+        elif found.is_powerless:
+            sentences, why = self._with_too_few(), self._why_too_few()
+            findings = self._each_dataset() + words.findings()
+        else:
+            sentences, why, findings = [words.headline(self._lead(), self._leaders)], self._why(), words.findings()
+            if found.some_differ and not SIGNIFICANT & set(words.against.values()):
+                sentences.append(f"{self._some_differ()}.")
+        if found.is_tested:
+            cautions += self._disagreements() + words.cautions()
+        sentences += self._limits()
+        return Verdict(" ".join(sentences), findings, why, cautions, found.is_tested and words.supported)
+
+    @property
+    def _measure(self) -> str:
+        return self.found.question.measure.label
+
+    @property
+    def _leaders(self) -> list[str]:
+        return tied_for_best(self.words.order, self.found.mean_ranks)
+
+    def _places(self, datasets: Iterable[str], most: int = 8) -> str:
+        return listing([self.dataset_labels.get(dataset, dataset) for dataset in datasets], most)
+
+    def _each_dataset(self) -> list[str]:
+        return [
+            f"{self._places([name])}: {comparison.verdict.headline}"
+            for name, comparison in self.within.items()
+            if comparison.design.traits.has_splits
+        ]
+
+    def _lead(self) -> str:
+        order, ranks, names = self.words.order, self.found.mean_ranks, self.words.names
+        over, rank = f"Over {counted(self.found.count, 'data set')}", number(ranks[order[0]], 2)
+        if len(self._leaders) > 1:
+            return f"{over}, {names(self._leaders)} share the best mean rank in {self._measure} ({rank})"
+        second = f"{number(ranks[order[1]], 2)} for {names(order[1:2])}"
+        return f"{over}, {names(order[:1])} has the best mean rank in {self._measure} ({rank}, against {second})"
+
+    def _some_differ(self) -> str:
+        return f"The {OMNIBUS} finds that the classifiers are not all alike ({p_text(self.found.omnibus.p)})"
+
+    def _why(self) -> str:
+        first = ""
+        if self.found.needs_omnibus:
+            first = f"the {OMNIBUS} asks whether any classifiers differ ({p_text(self.found.omnibus.p)}), then "
+        return (
+            "Data sets are independent but their scores are not on one scale, so "
+            f"{first}the {PAIRWISE} compares ranked differences{self.words.adjustment()}."
+        )
+
+    def _without_test(self) -> tuple[str, str]:
+        """The headline, and why there is no test."""
+        table, order, names = self.found.table, self.words.order, self.words.names
+        if not order:
+            if table.gaps:
+                lack = f"No data set has a value of {self._measure} for every classifier"
+            else:
+                lack = f"No classifier has a value for {self._measure} on any data set"
+            return f"{lack}, so there is no comparison across data sets.", "A test across data sets needs a full table."
+        if len(order) == 1:
+            mean, over = number(self.found.means[order[0]]), counted(self.found.count, "data set")
+            headline = f"The mean {self._measure} of {names(order)} over {over} is {mean}"
+            return f"{headline}; there is no other classifier to compare it with.", "A test needs two classifiers."
+        verb = "has" if len(self._leaders) == 1 else "share"
+        lead = f"{names(self._leaders)} {verb} the best {self._measure}"
+        if len(table.datasets) == 1:
+            headline = f"On {self._places(table.datasets)}, {lead}, but one data set allows no test across data sets."
+        else:
+            headline = (
+                f"Averaged over {len(table.datasets):,} data sets, {lead}, but they share their rows, so they count as "
+                "one and there is no test across them."
+            )
+        return headline, "A test across data sets needs at least two that are independent."
+
+    def _with_too_few(self) -> list[str]:
+        if self.found.some_differ:
+            sentences = [
+                f"{self._lead()}.",
+                f"{self._some_differ()}, but there is too little data to tell which differ.",
+            ]
+        else:
+            sentences = [f"{self._lead()}, but there is too little data to tell which is better in general."]
+        best = (self.within[name].best[self.found.question.measure.name] for name in self._judged)
+        firsts = Counter(names[0] for names in best if len(names) == 1)
+        winners = [name for name in self.words.order if firsts[name]]
+        parts = [f"{self.words.names([name])} on {firsts[name]}" for name in winners]
+        if len(parts) > MOST_NAMES:
+            parts[MOST_NAMES - 1 :] = [f"others on {sum(firsts[name] for name in winners[MOST_NAMES - 1 :])}"]
+        if parts and (ties := len(self._judged) - firsts.total()):
+            parts.append(f"a tie on {ties}")
+        if parts:
+            sentences.append(f"Data set by data set, the best is {listing(parts)}.")
+        return sentences
+
+    @property
+    def _judged(self) -> list[str]:
+        return [name for name in self.found.table.datasets if name in self.within]
+
+    def _why_too_few(self) -> str:
+        advice = ", so rely on the result for each data set" if self._each_dataset() else ""
+        return (
+            f"The {PAIRWISE} needs at least {self.found.datasets_needed} data sets to find any difference among "
+            f"{len(self.words.order)} classifiers at α = {self.found.question.alpha:g}{advice}."
+        )
+
+    def _limits(self) -> list[str]:
+        """What the headline must not leave unsaid."""
+        table, sentences = self.found.table, self.words.absences()
+        if table.gaps and table.names:
+            who = self.words.names(table.gaps, joined_by="or")
+            where = [name for name in self.evaluations if any(name in lacking for lacking in table.gaps.values())]
+            if self.found.question.on_failure == "common":
+                sentences.append(f"This leaves out {self._places(where, MOST_NAMES)}, where {who} has no result.")
+            else:
+                sentences.append(f"On {self._places(where, MOST_NAMES)}, {who} has no result and ranks last.")
+        if 1 < self.found.count < len(table.datasets):
+            sentences.append("Data sets that share their rows count as one.")
+        if shuffled := [name for name in table.datasets if self.evaluations[name].design.ignores_time]:
+            sentences.append(f"The validation ignores time on {self._places(shuffled, MOST_NAMES)}.")
+        return sentences
+
+    def _references(self) -> list[str]:
+        if not self.words.order:
+            return []
+        leader, places = self.words.order[0], defaultdict(list)
+        for dataset in self.found.table.datasets:
+            has_value = dataset not in self.found.table.gaps.get(leader, [])
+            if has_value and (found := unbeaten_reference(self.evaluations[dataset], leader, self.found.question)):
+                places[found[0]].append(dataset)
+        return [
+            f"In {self._measure}, {self.words.names([leader])} is no better than {reference} on {self._places(where)}."
+            for reference, where in places.items()
+        ]
+
+    def _gaps(self) -> list[str]:
+        table, question = self.found.table, self.found.question
+        classifiers = defaultdict(list)
+        for name, lacking in table.gaps.items():
+            classifiers[self._places(lacking)].append(name)
+        cautions = [
+            f"On {where}, {self.words.names(names)} failed or had no {self._measure}."
+            for where, names in classifiers.items()
+        ]
+        if table.gaps and question.on_failure == "common":
+            cautions.append(
+                "Only the data sets that all classifiers finished are compared. To count a failure as a last place "
+                "instead, set on_failure to worst_rank."
+            )
+        elif table.gaps:
+            cautions.append("Means and intervals rest on the data sets that all classifiers finished.")
+        if table.unscored and table.names:
+            where = self._places(table.unscored)
+            cautions.append(f"No classifier has a value for {self._measure} on {where}, which is left out.")
+        partial = [
+            dataset
+            for dataset in table.datasets
+            if any(
+                it.estimates[question.measure.name].left_out for it in self.evaluations[dataset].assessments.values()
+            )
+        ]
+        if partial:
+            where = self._places(partial)
+            cautions.append(f"On {where}, {self._measure} is undefined on some splits; the rest are averaged.")
+        return cautions
+
+    def _shared_rows(self) -> list[str]:
+        return [
+            f"The data sets {self._places(column)} share their rows, so their values are averaged and count once."
+            for column in self.found.table.columns
+            if len(column) > 1
+        ]
+
+    def _disagreements(self) -> list[str]:
+        found, differences, cautions = self.found, self.words.differences, []
+        if found.is_stopped_by_omnibus:
+            if any(pair.p_adjusted < found.question.alpha for pair in differences):
+                cautions.append(
+                    f"The {OMNIBUS} finds no difference overall, so no pair counts as significant, however small its "
+                    "own p-value."
+                )
+        elif found.needs_omnibus and not found.some_differ:
+            cautions.append(
+                f"The {OMNIBUS} is significant, but it is an approximation, and shuffling the ranks does not confirm "
+                f"it ({p_text(found.shuffled.p)})."
+            )
+        leads = [(pair.outcome, pair.value * found.question.measure.sign) for pair in differences]
+        if any((outcome == "better" and lead < 0) or (outcome == "worse" and lead > 0) for outcome, lead in leads):
+            cautions.append(
+                "For some pair the mean difference points against the test: a few data sets with large differences "
+                "outweigh the many on which the test rests."
+            )
+        return cautions

@@ -1,0 +1,51 @@
+"""Whether a classifier does better than one that ignores the features, on the study's own measure."""
+
+from dataclasses import replace
+from math import isnan
+
+from clfbench.comparison.result import Question
+from clfbench.comparison.within import WithinDataset
+from clfbench.evaluation.result import Evaluation
+from clfbench.formatting import number
+
+MAJORITY, RIVAL = "majority", "rival"  # in this order by name, so the majority class wins a tie
+BY_MAJORITY = "always predicting the majority class"
+
+
+def _against_majority(evaluation: Evaluation, classifier: str, question: Question) -> WithinDataset | None:
+    """None where constant predictions have no value, as for MCC, or one that only the splits gave them."""
+    if evaluation.majority is None or question.measure.compute is None:
+        return None
+    estimate = evaluation.majority.estimates[question.measure.name]
+    if isnan(estimate.value) or estimate.left_out or estimate.shortfall:
+        return None
+    both = replace(evaluation, assessments={RIVAL: evaluation.assessments[classifier], MAJORITY: evaluation.majority})
+    return WithinDataset(both, Question(question.measure, question.alpha))
+
+
+def unbeaten_reference(evaluation: Evaluation, classifier: str, question: Question) -> tuple[str, float] | None:
+    """The name and value of the reference, if the classifier's estimate is no better."""
+    estimate = evaluation.assessments[classifier].estimates[question.measure.name]
+    pair = _against_majority(evaluation, classifier, question)
+    name, value = ("guessing", estimate.by_guessing) if pair is None else (BY_MAJORITY, pair.values[MAJORITY])
+    return (name, value) if question.measure.sign * round(estimate.value - value, 10) <= 0 else None
+
+
+def reference_remarks(evaluation: Evaluation, classifier: str, question: Question) -> list[str]:
+    """One sentence, or none if the classifier is clearly the better."""
+    estimate = evaluation.assessments[classifier].estimates[question.measure.name]
+    label, measure = question.label(classifier), question.measure.label
+
+    def remark(standing: str, reference: str, value: float) -> list[str]:
+        return [f"{label} is {standing} than {reference} ({measure} {number(estimate.value)} against {number(value)})."]
+
+    if unbeaten := unbeaten_reference(evaluation, classifier, question):
+        return remark("no better", *unbeaten)
+    pair = _against_majority(evaluation, classifier, question)
+    if pair is None and estimate.low <= estimate.by_guessing <= estimate.high:
+        return [
+            f"The interval for the {measure} of {label} holds {number(estimate.by_guessing)}, which guessing gives."
+        ]
+    if pair is not None and pair.decision is not None and not pair.decision.claims[0]:
+        return remark("not significantly better", BY_MAJORITY, pair.values[MAJORITY])
+    return []

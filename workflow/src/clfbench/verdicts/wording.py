@@ -1,0 +1,180 @@
+"""The sentences that verdicts on one data set and across data sets share."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import isnan
+
+from clfbench.comparison.decision import equivalence_of
+from clfbench.comparison.result import Difference, Outcome, Question
+from clfbench.formatting import counted, decimals_for, interval, listing, number, p_value
+
+MOST_NAMES = 4  # in one list of a headline
+MOST_FINDINGS = 10
+SIGNIFICANT = {"better", "worse"}
+UNDECIDED = {"no_evidence", "too_little_data"}
+
+# How the leader stands to some others, in the order that a headline lists it.
+STANDINGS: dict[Outcome, str] = {
+    "worse": "{leader} is significantly worse than {others}",
+    "no_evidence": "there is no evidence that {leader} differs from {others}",
+    "too_little_data": "there is too little data to tell {leader} from {others}",
+    "equivalent": "{leader} is practically equivalent to {others}",
+    "untested": "{leader} could not be tested against {others}",
+    "better": "{leader} is significantly better than {others}",
+}
+FINDINGS: dict[Outcome, str] = {
+    "better": "{a} is significantly better than {b}",
+    "worse": "{a} is significantly worse than {b}",
+    "equivalent": "{a} and {b} are practically equivalent",
+    "no_evidence": "There is no evidence of a difference between {a} and {b}",
+    "too_little_data": "There is too little data to tell {a} from {b}",
+    "untested": "{a} was not tested against {b}",
+}
+
+
+def difference_decimals(differences: Sequence[Difference]) -> int:
+    """The same in the verdict, its table and the paper's numbers. A wide interval does not round them all to 0."""
+    for_sizes = decimals_for(*(abs(pair.value) for pair in differences))
+    for_widths = decimals_for(*(pair.high - pair.low for pair in differences), default=for_sizes)
+    return max(for_widths, min(for_sizes - 1, for_widths + 2))
+
+
+def p_text(p: float) -> str:
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
+@dataclass(frozen=True)
+class Wording:
+    question: Question
+    order: Sequence[str]
+    left_out: Sequence[str]
+    differences: Sequence[Difference]
+    baseline: str | None  # the one that was used
+    block: str  # what wins and losses count: "split", "data set" or "test row"
+
+    def names(self, classifiers: Iterable[str], most: int = MOST_NAMES, joined_by: str = "and") -> str:
+        return listing([self.question.label(name) for name in classifiers], most, joined_by)
+
+    @cached_property
+    def against(self) -> dict[str, Outcome]:
+        """The leader's outcome against each classifier that it was paired with."""
+        leader = self.order[0]
+        return {pair.other(leader): pair.outcome_of(leader) for pair in self.differences if leader in (pair.a, pair.b)}
+
+    @property
+    def supported(self) -> bool:
+        """The leader is significantly better than every other classifier of the study."""
+        beaten = [name for name, outcome in self.against.items() if outcome == "better"]
+        return len(beaten) == len(self.order) + len(self.left_out) - 1
+
+    def headline(self, lead: str, leaders: Sequence[str]) -> str:
+        """`lead` says who is ahead; this adds what the tests make of it."""
+        leader = "it" if len(leaders) == 1 else self.names(self.order[:1])
+        if self.supported and len(self.against) > 1:
+            return f"{lead}, and {leader} is significantly better than every other classifier."
+        clauses = []
+        for outcome, text in STANDINGS.items():
+            if others := [name for name, found in self.against.items() if found == outcome]:
+                named = self.names(others, joined_by="or" if outcome in UNDECIDED else "and")
+                if others == [self.baseline]:
+                    named = f"the baseline, {named}"
+                clauses.append(text.format(leader=leader, others=named))
+        if len(leaders) > 1:
+            return f"{lead}; {'; '.join(clauses)}."
+        return f"{lead}, {'and' if set(self.against.values()) == {'better'} else 'but'} {'; '.join(clauses)}."
+
+    def absences(self) -> list[str]:
+        """For the headline, so that the terminal names them too."""
+        if not self.left_out or not self.order:
+            return []
+        verbs = "has no {} and is" if len(self.left_out) == 1 else "have no {} and are"
+        return [f"{self.names(self.left_out)} {verbs.format(self.question.measure.label)} left out."]
+
+    def findings(self) -> list[str]:
+        """The pairs of the leader or the baseline, and then others that differ."""
+        main = self.baseline or self.order[0]
+        pairs = [pair for pair in self.differences if main in (pair.a, pair.b)]
+        pairs += [pair for pair in self.differences if main not in (pair.a, pair.b) and pair.outcome in SIGNIFICANT]
+        findings = [self._finding(pair) for pair in pairs[:MOST_FINDINGS]]
+        if len(pairs) > MOST_FINDINGS:
+            rest = counted(len(self.differences) - MOST_FINDINGS, "more pair")
+            significant = sum(pair.outcome in SIGNIFICANT for pair in pairs[MOST_FINDINGS:])
+            findings.append(f"The table of differences holds {rest}, with a significant difference in {significant:,}.")
+        return findings
+
+    @cached_property
+    def _decimals(self) -> int:
+        return difference_decimals(self.differences)
+
+    def _finding(self, pair: Difference) -> str:
+        claim = FINDINGS[pair.outcome].format(a=self.question.label(pair.a), b=self.question.label(pair.b))
+        if pair.outcome in UNDECIDED and pair.low * pair.high > 0 and len(self.differences) > 1:
+            claim += ", once all the comparisons are allowed for"
+        if pair.outcome in SIGNIFICANT and max(-pair.low, pair.high) < equivalence_of(self.question):
+            claim += ", but by too little to matter"
+        if pair.outcome == "untested":
+            return f"{claim}; {self._size(pair)}."
+        if isnan(pair.value):  # no data set was finished by all
+            return f"{claim} ({self._evidence(pair)})."
+        return f"{claim}: {self._size(pair)} ({self._evidence(pair)})."
+
+    def _size(self, pair: Difference) -> str:
+        difference = "mean difference" if self.block == "data set" else "difference"
+        size = f"the {difference} in {self.question.measure.label} is {number(pair.value, self._decimals, signed=True)}"
+        if pair.value or pair.wins or pair.losses or pair.outcome == "untested":
+            return size
+        if self.block == "test row":
+            return f"they get the same test rows right, so {size}"
+        return f"they score the same on every {self.block}, so {size}"
+
+    def _evidence(self, pair: Difference) -> str:
+        details = []
+        if not isnan(pair.low):
+            level = 100 * (1 - self.question.alpha)
+            details.append(f"{level:g}% interval {interval(pair.low, pair.high, self._decimals)}")
+        details.append(f"{'adjusted ' if len(self.differences) > 1 else ''}{p_text(pair.p_adjusted)}")
+        if self.block == "data set":
+            tallies = counted(pair.wins, "win"), counted(pair.ties, "tie"), counted(pair.losses, "loss", "losses")
+            details.append(", ".join(tallies))
+        if not isnan(pair.p_equivalent):
+            details.append(f"probability of practical equivalence {_percent(pair.p_equivalent)}")
+        return "; ".join(details)
+
+    def adjustment(self) -> str:
+        """The end of the sentence that names the test."""
+        tested = sum(pair.outcome != "untested" for pair in self.differences)
+        if tested < 2:
+            return ""
+        return f", with Holm’s adjustment for {tested:,} {'pairs' if self.baseline is None else 'baseline comparisons'}"
+
+    def cautions(self) -> list[str]:
+        cautions, asked = [], self.question.baseline
+        if asked is not None and self.baseline is None and len(self.order) > 1:
+            cautions.append(f"The baseline, {self.names([asked])}, could not take part, so all pairs are compared.")
+        outcomes = {pair.outcome for pair in self.differences}
+        if self.baseline is not None and len(self.order) > 2 and outcomes - {"untested"}:
+            cautions.append(
+                f"Each classifier is tested only against the baseline, {self.names([self.baseline])}, so nothing is "
+                "claimed about how the others compare with one another."
+            )
+        if outcomes & UNDECIDED:
+            cautions.append(
+                "No evidence of a difference does not mean equal: see how large a difference the interval allows."
+            )
+        if any(pair.outcome in UNDECIDED and pair.low * pair.high > 0 for pair in self.differences):
+            cautions.append(
+                "An interval can exclude 0 where the test finds no evidence. Each interval describes one pair alone; "
+                "the test decides."
+            )
+        if any(not isnan(pair.p_equivalent) for pair in self.differences):
+            cautions.append(
+                f"Practically equivalent means a difference in {self.question.measure.label} within "
+                f"±{equivalence_of(self.question):g}."
+            )
+        return cautions
