@@ -12,7 +12,7 @@ from clfbench.evaluation.given_scores import read_score_table
 from clfbench.formatting import fitted, report_paths
 from clfbench.study.datasets import DatasetEntry
 
-ADVICE_ON_LOADERS = re.compile(r"Save it as CSV, or [^.]*`loader`\.|If it is not text at all[^.]*`loader`\.")
+ADVICE_ON_LOADERS = re.compile(r"(name a Python function that reads it in|use a|read it with a) `loader`")
 
 
 def main(arguments: Namespace) -> int:
@@ -34,5 +34,5 @@ def _read(arguments: Namespace) -> pd.DataFrame:
         with advising_options(FILE_OPTIONS):
             return read_score_table(DatasetEntry(path=str(arguments.scores), **given_keys(arguments)))
     except UserError as error:
-        advice = "Save it as CSV, or read it in Python and call `clfbench.compare`."
+        advice = "read it in Python and call `clfbench.compare`"
         raise UserError(ADVICE_ON_LOADERS.sub(advice, str(error))) from None

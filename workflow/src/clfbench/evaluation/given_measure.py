@@ -163,9 +163,9 @@ def _within_its_range(measure: Measure, scores: Scores) -> Measure:
         advice = f"If they are percentages, divide them by 100: those of {inside[0]} are not."
     elif measure.better == "lower" and values.max() <= 0:
         advice = f"If they are negated, as scikit-learn's are, use `--metric {NEGATED}{measure.name}`."
+    limits = f"is never below {low:g}" if high == inf else f"lies between {low:g} and {high:g}"
     raise UserError(
-        f"the scores of {name} run from {part.min():g} to {part.max():g}, but {measure.label} lies between {low:g} and "
-        f"{high:g}. {advice}"
+        f"the scores of {name} run from {part.min():g} to {part.max():g}, but {measure.label} {limits}. {advice}"
     )
 
 
