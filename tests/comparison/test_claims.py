@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 from clfbench.comparison.result import Question
+from clfbench.figures.ranks import _deciding_bars
 from clfbench.measures import MEASURES
 from clfbench.report.measure_tables import across_table, headline_table
 from clfbench.report.view import View
@@ -101,9 +103,20 @@ def check_marks(cells, evidence):
     return len(marked)
 
 
+def check_bars(comparison, evidence):
+    """The diagram joins exactly the pairs that were tested and not told apart."""
+    order = sorted(comparison.mean_ranks, key=lambda name: round(comparison.mean_ranks[name], 10))
+    joined = set()
+    for bar in _deciding_bars(comparison, order):
+        pairs = combinations(bar.members, 2)
+        joined |= {frozenset(order[place] for place in pair) for pair in pairs if bar.anchor in (None, *pair)}
+    assert joined == {pair for pair in evidence.rows if len(pair) == 2 and not evidence.differ(*pair)}
+    return len(joined)
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_every_claim_rests_on_a_deciding_test():
-    clauses = marks = 0
+    clauses = marks = bars = 0
     for seed in range(120):
         results = random_results(seed)
         tests, measure = results.table("tests").astype({"decides": bool}), results.question.measure.name
@@ -114,6 +127,8 @@ def test_every_claim_rests_on_a_deciding_test():
             assert "nan" not in repr(comparison.verdict).split()
             for name, standing in comparison.standings.get(measure, {}).items():
                 assert evidence.differ(name, standing.against) == bool(standing.claim)
+            if comparison.deciding_test:
+                bars += check_bars(comparison, evidence)
             if not comparison.order:
                 continue
             if dataset == ACROSS:
@@ -124,4 +139,4 @@ def test_every_claim_rests_on_a_deciding_test():
                 cells = dict(table.rows)
             marks += check_marks(cells, evidence)
             assert "†" not in table.caption or len(tests)
-    assert min(clauses, marks) > 100
+    assert min(clauses, marks, bars) > 100

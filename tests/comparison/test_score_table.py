@@ -7,6 +7,7 @@ from clfbench import compare
 from clfbench.errors import UserError
 from clfbench.evaluation.given_scores import read_score_table
 from clfbench.measures import MEASURES
+from clfbench.results.of_scores import options_of, results_of_scores
 from clfbench.study.datasets import DatasetEntry
 from comparison.asking import row
 
@@ -213,3 +214,22 @@ def test_a_benchmarks_own_long_table_needs_no_options(read):
     ]
     found = read("/".join(["id,task,framework,fold,metric,result,acc", *rows]), rows="folds", folds=3)
     assert values(found) == {task: approx(scores) for task, scores in EXPECTED.items()}
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (-LOSSES, {"metric": "neg_log_loss"}),
+        (-LOSSES, {"metric": "neg_rmse"}),
+        (NUMBERED, {"rows": "folds"}),
+        (FOLDS, {"rows": "folds", "method": "5x2cv", "metric": "time", "lower_is_better": True}),
+        (FOLDS, {"rows": "folds", "test_size": 0.2, "baseline": "b"}),
+    ],
+)
+def test_the_stored_options_give_the_same_from_our_own_table(table, options):
+    results = compare(table, **options)
+    stored = options_of(results, {key: options.get(key) for key in ("method", "folds", "repeats", "test_size")})
+    own = results.table("scores" if stored["rows"] == "folds" else "summary")
+    again = results_of_scores(own.filter(["dataset", "classifier", "split", "value", "estimate"]), **stored)
+    pd.testing.assert_frame_equal(again.table("tests"), results.table("tests"))
+    assert again.verdict == results.verdict

@@ -4,15 +4,14 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
 from clfbench.errors import UserError
-from clfbench.evaluation.given_scores import FoldDesign
 from clfbench.files import write_json
 from clfbench.results.folder import SCORES_MARKER, claim, keep_only
-from clfbench.results.of_scores import results_of_scores
+from clfbench.results.of_scores import options_of, results_of_scores
 from clfbench.results.results import Results
 
 
@@ -66,24 +65,23 @@ def compare(
         raise UserError("`alpha` must lie between 0 and 0.5, `equivalence` above 0, and `rows` be datasets or folds.")
     if lower_is_better and higher_is_better:
         raise UserError("give `--lower-is-better` or `--higher-is-better`, not both.")
-    design = FoldDesign(method, folds, repeats, test_size)
-    if rows == "datasets" and design != FoldDesign():
-        raise UserError("a design applies only to folds. Add `--rows folds`, or leave the design out.")
+    design = {"method": method, "folds": folds, "repeats": repeats, "test_size": test_size}
     results = results_of_scores(
         scores,
         metric=metric,
         better="lower" if lower_is_better else "higher" if higher_is_better else None,
-        columns=columns or {},
-        design=design if rows == "folds" else None,
         baseline=baseline,
         alpha=alpha,
         equivalence=equivalence,
         title=title,
+        rows=rows,
+        design=design,
+        columns=columns,
     )
-    return results if out is None else _written(results, scores, Path(out).absolute())
+    return results if out is None else _written(results, scores, options_of(results, design), Path(out).absolute())
 
 
-def _written(results: Results, scores: pd.DataFrame, folder: Path) -> Results:
+def _written(results: Results, scores: pd.DataFrame, options: dict[str, Any], folder: Path) -> Results:
     # Matplotlib and Typst are slow to import, and only this needs them.
     from clfbench.figures.writing import places_from_comparisons, write_figures
     from clfbench.report.writing import write_report
@@ -99,7 +97,7 @@ def _written(results: Results, scores: pd.DataFrame, folder: Path) -> Results:
         "design": results.headline.design.description,
     }
     data = {"the scores": {"sha256": hashlib.sha256(scores.to_csv().encode()).hexdigest()}}
-    results = replace(results, folder=folder, manifest=manifest(Path(), settings, data))
+    results = replace(results, folder=folder, manifest=manifest(Path(), settings, data) | {"options": options})
     with claim(folder, SCORES_MARKER):
         places = [place for name in results.comparisons for place in places_from_comparisons(results, name)]
         written = write_figures(results, places)

@@ -1,6 +1,7 @@
 """The results of a table of scores made elsewhere."""
 
 from collections.abc import Mapping
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -21,18 +22,21 @@ def results_of_scores(
     *,
     metric: str | None,
     better: Direction | None,
-    columns: Mapping[str, str],
-    design: FoldDesign | None,
     baseline: str | None,
     alpha: float,
     equivalence: float | None,
     title: str,
+    rows: Literal["datasets", "folds"],
+    design: Mapping[str, Any],
+    columns: Mapping[str, str] | None = None,
 ) -> Results:
-    """Without a `design` the rows are data sets, and with one they are folds. The rest is as in `clfbench.compare`."""
-    measure, scores = identify(
-        scores_in(table, design is not None, metric, columns, names_same_measure), metric, better
-    )
-    evaluations = evaluations_of(scores, measure, design)
+    """`design` holds the fields of a `FoldDesign`. The other options are those of `clfbench.compare`."""
+    folds = FoldDesign(**design)
+    if rows == "datasets" and folds != FoldDesign():
+        raise UserError("a design applies only to folds. Add `--rows folds`, or leave the design out.")
+    found = scores_in(table, rows == "folds", metric, columns or {}, names_same_measure)
+    measure, scores = identify(found, metric, better)
+    evaluations = evaluations_of(scores, measure, folds if rows == "folds" else None)
     labels = {name: name for name in scores.classifiers}
     if baseline is not None and baseline not in labels:
         raise UserError(f"the baseline {baseline!r} is not in the table. {suggest(baseline, labels)}")
@@ -53,3 +57,25 @@ def results_of_scores(
         {name: {VIEW: each} for name, each in evaluations.items()},
         {name: {VIEW: each} for name, each in comparisons.items()},
     )
+
+
+def options_of(results: Results, design: Mapping[str, Any]) -> dict[str, Any]:
+    """With these, `results_of_scores` gets the same results from their own table of scores."""
+    question, designs = results.question, [it.design for *_, it in results.each_evaluation()]
+    design = dict(design)
+    if designs[0].traits.has_even_folds:  # the user's table may have shown its repeats, which ours does not
+        for key, counts in (
+            ("folds", {it.folds for it in designs}),
+            ("repeats", {it.splits // it.folds for it in designs}),
+        ):
+            design[key] = counts.pop() if len(counts) == 1 else None
+    return {
+        "metric": question.measure.name,
+        "better": question.measure.better,
+        "baseline": question.baseline,
+        "alpha": question.alpha,
+        "equivalence": question.equivalence,
+        "title": results.title,
+        "rows": "folds" if designs[0].traits.has_splits else "datasets",
+        "design": design,
+    }

@@ -45,6 +45,8 @@ class _Writer:
         elif found.is_powerless:
             sentences, why = self._with_too_few(), self._why_too_few()
             findings = self._each_dataset() + words.findings()
+            if any(it.deciding_test for it in self.within.values()):
+                cautions.append("The test on each data set is not adjusted for the number of data sets.")
         else:
             sentences, why, findings = [words.headline(self._lead(), self._leaders)], self._why(), words.findings()
             if found.some_differ and not SIGNIFICANT & set(words.against.values()):
@@ -66,11 +68,9 @@ class _Writer:
         return listing([self.dataset_labels.get(dataset, dataset) for dataset in datasets], most)
 
     def _each_dataset(self) -> list[str]:
-        return [
-            f"{self._places([name])}: {comparison.verdict.headline}"
-            for name, comparison in self.within.items()
-            if comparison.design.traits.has_splits
-        ]
+        headlines = {name: it.verdict.headline for name, it in self.within.items() if it.design.traits.has_splits}
+        said_already = "".join(f" {sentence}" for sentence in self.words.absences())
+        return [f"{self._places([name])}: {text.replace(said_already, '')}" for name, text in headlines.items()]
 
     def _lead(self) -> str:
         order, ranks, names = self.words.order, self.found.mean_ranks, self.words.names
