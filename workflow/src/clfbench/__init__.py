@@ -1,19 +1,33 @@
-"""Compare classifiers: shared splits, stored predictions, the tests that the design allows, and a report."""
+"""Compare classifiers: shared splits, stored predictions, the tests that the design allows, and a report.
 
+`run` runs a study, `load` opens the results of an earlier one, and `compare` tests a table of scores made elsewhere.
+All three return `Results`. A mistake in what they are given raises `UserError`.
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from clfbench.errors import UserError
 
-__all__ = ["compare"]
+__version__ = "0.2.0"
+
+__all__ = ["Results", "UserError", "compare", "load", "run"]
 
 if TYPE_CHECKING:
     from clfbench.api.comparing import compare
+    from clfbench.api.loading import load
+    from clfbench.api.running import run
+    from clfbench.results.results import Results
+
+# These are imported on first use, so that the command starts quickly.
+_MODULES = {"compare": "api.comparing", "load": "api.loading", "run": "api.running", "Results": "results.results"}
 
 
 def __getattr__(name: str) -> object:
-    """`compare` loads on first use, so that the command starts quickly."""
-    if name != "compare":
+    if name not in _MODULES:
         raise AttributeError(f"module 'clfbench' has no attribute {name!r}")
-    from clfbench.api.comparing import compare
+    return getattr(import_module(f"clfbench.{_MODULES[name]}"), name)
 
-    return compare
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clfbench.errors import UserError
+from clfbench.imports import OBJECTS
 from clfbench.pipeline.opening import open_study
 from clfbench.pipeline.plan import Plan
 from clfbench.pipeline.stored_fits import stored_batches
@@ -13,7 +14,7 @@ from clfbench.results import store
 from clfbench.results.store import Receipt, Store, dataset_files
 from clfbench.study.imports import import_paths
 from clfbench.study.load import LARGEST_FILE
-from clfbench.study.location import MADE_STUDIES, OBJECTS, results_of, study_folder
+from clfbench.study.location import MADE_STUDIES, results_of, study_folder
 
 
 def clean(folder: Path) -> tuple[list[Path], int]:

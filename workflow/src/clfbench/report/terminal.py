@@ -10,7 +10,8 @@ from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 
 
-def summary(results: Results) -> str:
+def main_rows(results: Results) -> list[list[str]]:
+    """The header, then a row for each classifier."""
     comparison, question = results.headline, results.question
     if results.scope == ACROSS:
         means = estimate_values(question.measure, comparison.estimates, comparison)
@@ -20,11 +21,19 @@ def summary(results: Results) -> str:
     else:
         table = headline_table(View(results, results.scope, results.views[0]))
         rows = [list(table.header), *map(list, table.rows)]
-    cells = [[_text(cell, with_interval=index == 1) for index, cell in enumerate(row)] for row in rows]
+    return [[_text(cell, with_interval=index == 1) for index, cell in enumerate(row)] for row in rows]
+
+
+def remarks(results: Results) -> list[str]:
+    return [*warnings_of(results), *fit_warnings(results)[:3]]
+
+
+def summary(results: Results) -> str:
+    cells = main_rows(results)
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-    paragraphs = [comparison.verdict.headline, *warnings_of(results), *fit_warnings(results)[:3]]
-    return "\n\n".join(["\n".join(lines)] * (len(lines) > 1) + list(map(printable, paragraphs)))
+    table = ["\n".join(lines)] if len(lines) > 1 else []
+    return "\n\n".join([*table, *map(printable, [results.verdict.headline, *remarks(results)])])
 
 
 def _text(cell: str | Value, with_interval: bool) -> str:

@@ -1,13 +1,14 @@
 """The `Results` of a study, read from its results folder piece by piece as they are asked for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 from clfbench.data.dataset import Facts
 from clfbench.evaluation.audit import Audit
 from clfbench.evaluation.audit_scores import score_audit
 from clfbench.evaluation.result import Evaluation
+from clfbench.imports import importing_from
 from clfbench.measures.of_study import measures_of
 from clfbench.measures.problem import Problem
 from clfbench.results import paths
@@ -27,22 +28,38 @@ def problem_of(study: Study, dataset: str, facts: Facts) -> Problem:
 
 
 def open_results(
-    study: Study, folder: Path, study_folder: Path, manifest: Mapping[str, Any] | None = None, use_cache: bool = True
+    study: Study,
+    folder: Path,
+    study_folder: Path,
+    locate: Callable[[Path], Path] | None = None,
+    cache: Iterable[Path] | None = None,
 ) -> Results:
-    """What is not in the cache is computed from the stored predictions."""
+    """`locate` finds a file by its path within `folder`. `cache` lists the cached steps that may be used.
+
+    By default, files are read from the folder as it is. What is not cached is computed from the stored predictions.
+    """
+    find = locate or folder.joinpath
+    cached_in = None if cache is None else {file.parent: file for file in cache}
 
     def cached(step: str, names: tuple[str, ...], compute: Callable[[], Content]) -> Content:
-        files = sorted((folder / paths.cache_of(step, *names)).glob("*.pickle")) if use_cache else []
-        return read_cached(files[0]) if files else compute()
+        place = paths.cache_of(step, *names)
+        if cached_in is None:
+            files = sorted((folder / place).glob("*.pickle"))
+        else:
+            files = [find(cached_in[place])] if place in cached_in else []
+        if files:
+            return cast(Content, read_cached(files[0]))
+        with importing_from(study_folder):  # for the user's own measures
+            return compute()
 
     def read_facts(dataset: str) -> Facts:
-        return Facts.load(folder / paths.fill(paths.FACTS, dataset=dataset))
+        return Facts.load(find(paths.fill(paths.FACTS, dataset=dataset)))
 
     def read_splits(names: tuple[str, str]) -> Splits:
-        return Splits.load(folder / paths.fill(paths.SPLITS, dataset=names[0], validation=names[1]))
+        return Splits.load(find(paths.fill(paths.SPLITS, dataset=names[0], validation=names[1])))
 
     def cell_file(pattern: str, dataset: str, validation: str, classifier: str) -> Path:
-        return folder / paths.fill(pattern, dataset=dataset, validation=validation, classifier=classifier)
+        return find(paths.fill(pattern, dataset=dataset, validation=validation, classifier=classifier))
 
     def read_cells(names: tuple[str, str]) -> Mapping[str, Cell]:
         def read_cell(classifier: str) -> Cell:
@@ -71,7 +88,6 @@ def open_results(
             study.compared, lambda name: cached("compare", (name,), lambda: compare_on(results, name))
         ),
         folder=folder,
-        manifest=manifest or {},
         study=study,
         study_folder=study_folder,
         facts=LazyMapping(study.datasets, read_facts),

@@ -1,6 +1,6 @@
 """The one object between stored numbers and everything that shows them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +13,10 @@ from clfbench.data.dataset import Facts
 from clfbench.errors import UserError, suggest
 from clfbench.evaluation.result import Evaluation
 from clfbench.formatting import listing
+from clfbench.imports import importing_from
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
+from clfbench.results.reading_tables import read_result_table
 from clfbench.results.tables import TABLES
 from clfbench.splitting.splits import Splits
 from clfbench.study.report import ReportEntry
@@ -22,17 +24,22 @@ from clfbench.study.schema import ACROSS, Study
 from clfbench.training.predictions import Cell, Fits
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure, SubFigure
+
     from clfbench.evaluation.audit import Audit
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Results:
-    """What a study, or a table of scores, found.
+    """What a study, or a table of scores, found. `clfbench.run`, `load` and `compare` return one.
 
-    A *view* is one way of scoring a validation's predictions. It has the validation's name; a validation that hides
-    labels has a second view, on the hidden rows, whose name ends in `.transductive`.
+    In Jupyter it shows its verdict and main table. Use `verdict`, `table`, `predictions` and `plot`, and `folder` for
+    where the report is. Its other attributes serve clfbench's own reports, and may change between releases.
     """
 
+    # A view is one way of scoring a validation's predictions. It has the validation's name; a validation that hides
+    # labels has a second view, on the hidden rows, whose name ends in `.transductive`.
     title: str
     question: Question
     measures: Mapping[str, Measure]
@@ -51,22 +58,83 @@ class Results:
     cells: Mapping[tuple[str, str], Mapping[str, Cell]] = field(default_factory=dict)  # the same, then classifier
     fits: Mapping[tuple[str, str, str], Fits] = field(default_factory=dict)  # by data set, validation and classifier
     audits: Mapping[str, "Audit"] = field(default_factory=dict)  # by data set
+    # Only results that were loaded have these. They are what the run wrote, even if that was an earlier release.
+    study_file: Path | None = None
+    stored_tables: Mapping[str, Path] = field(default_factory=dict)
+    stored_verdict: Verdict | None = None
 
     @property
     def verdict(self) -> Verdict:
-        return self.headline.verdict
+        """The study's conclusion in words, under its first validation and across all its data sets.
+
+        Its `headline` is one sentence; `findings` and `cautions` are lists of sentences; `why` names the test; and
+        `supported` says whether the leader is significantly better than all that it was tested against.
+        """
+        return self.stored_verdict or self.headline.verdict
 
     def table(self, name: str) -> pd.DataFrame:
-        """Any table under `tables/`."""
+        """Any table under `tables/`, such as `"summary"`, `"scores"`, `"tests"` or `"differences"`.
+
+        Names are text, and empty where they do not apply. A number that is undefined is NaN.
+        """
+        if name in self.stored_tables:
+            return read_result_table(self.stored_tables[name], name)
         if name not in TABLES:
-            raise UserError(f"there is no table {name!r}. {suggest(name, TABLES)}")
+            raise UserError(f"there is no table {name!r}. {suggest(name, self.stored_tables or TABLES)}")
         columns, rows = TABLES[name]
         return pd.DataFrame(rows(self), columns=list(columns))
+
+    def predictions(self, dataset: str, validation: str, classifier: str) -> pd.DataFrame:
+        """What one classifier predicted for the test rows of every split.
+
+        The columns are `split`, `row` (the position in the data, from 0), `truth`, `predicted` and, if the classifier
+        gives scores, `score_CLASS` for each class.
+        """
+        if self.study is None:
+            raise UserError("a table of scores has no predictions.")
+        _check_known("data set", dataset, self.dataset_labels)
+        _check_known("validation", validation, self.study.methods_of(dataset))
+        _check_known("classifier", classifier, self.cells[dataset, validation])
+        cell, splits = self.cells[dataset, validation][classifier], self.splits[dataset, validation]
+        if cell.fits.error:
+            raise UserError(f"{classifier} has no predictions there: {cell.fits.error}")
+        return cell.test.as_table(splits.classes, splits.labels).to_pandas()
+
+    def plot(
+        self,
+        name: str,
+        dataset: str | None = None,
+        validation: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        figure: "Figure | SubFigure | None" = None,
+    ) -> "Figure":
+        """Draw one of the report's figures, and return it as a Matplotlib `Figure` for you to edit and save.
+
+        Args:
+            name: The figure's name, such as `"roc"`, `"confusion"` or `"ranks"`.
+            dataset: The default is the first or, for a figure that compares several, `"across_datasets"`.
+            validation: The default is the first.
+            ax: Draw into this Axes, in your own style, and not into a new figure in the study's.
+            figure: The same for a figure of several panels, which fills the `Figure` or `SubFigure` that you give.
+
+        Raises:
+            UserError: If there is no such figure, or it does not apply to these results.
+        """
+        from clfbench.figures.plotting import plot
+
+        with importing_from(self.study_folder):  # for the user's own measures
+            return plot(self, name, dataset, validation, ax, figure)
 
     def __repr__(self) -> str:
         from clfbench.report.terminal import summary
 
         return summary(self)
+
+    def _repr_html_(self) -> str:
+        from clfbench.report.notebook import notebook_html
+
+        return notebook_html(self)
 
     @property
     def report_entry(self) -> ReportEntry:
@@ -109,3 +177,8 @@ class Results:
 
     def each_comparison(self) -> Iterator[tuple[str, str, Comparison]]:
         return ((name, view, each) for name, views in self.comparisons.items() for view, each in views.items())
+
+
+def _check_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise UserError(f"there is no {kind} {name!r}. {suggest(str(name), known)}")

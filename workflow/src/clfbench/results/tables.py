@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from clfbench.evaluation.audit import Audit
 from clfbench.evaluation.result import Assessment, Evaluation
 from clfbench.files import write_csv
 from clfbench.results import audit_tables
 from clfbench.study.schema import ACROSS
 
 if TYPE_CHECKING:
+    from clfbench.evaluation.audit import Audit
     from clfbench.results.results import Results
 
 Rows: TypeAlias = Iterator[tuple[object, ...]]

@@ -30,6 +30,8 @@ class Watched(NamedTuple):
 @cache
 def versions_of(top_module: str) -> dict[str, str]:
     """The installed distributions that provide this module, with their versions."""
+    if not top_module.isidentifier():  # an object from a Python session
+        return {}
     for name in (DISTRIBUTIONS.get(top_module, top_module), top_module):
         with suppress(metadata.PackageNotFoundError, ValueError):
             return {name: metadata.version(name)}

@@ -7,6 +7,8 @@ from typing import Any
 def import_paths(entry: Any) -> Iterator[str]:
     """All that a dumped part of the study names."""
     if isinstance(entry, dict):
+        if "classifiers" in entry and isinstance(entry.get("figures"), dict):  # the whole study
+            yield from entry["figures"].values()
         yield from (entry[key] for key in ("class", "import", "function", "loader") if isinstance(entry.get(key), str))
         entry = list(entry.values())
     if isinstance(entry, list):

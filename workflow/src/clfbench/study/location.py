@@ -9,7 +9,6 @@ from clfbench.study.yaml_text import parse_yaml
 DEFAULT_OUTPUT = "results"
 OWN_FOLDER = ".clfbench"  # beside the study files
 MADE_STUDIES = Path(OWN_FOLDER, "studies")  # study files that `clfbench.run` writes from its keywords
-OBJECTS = Path(OWN_FOLDER, "objects")  # the Python objects that those name
 
 
 def study_folder(study_file: Path) -> Path:

@@ -1,5 +1,6 @@
 """Writing a study file that reads back as it was meant."""
 
+import math
 import re
 from typing import Any
 
@@ -18,3 +19,9 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 def dump_study(content: dict[str, Any]) -> str:
     return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+
+def dump_setting(value: Any) -> str:
+    """One key's value, on one line."""
+    text = yaml.dump([value], Dumper=_Dumper, default_flow_style=True, sort_keys=False, width=math.inf)
+    return text.strip()[1:-1]

@@ -53,7 +53,8 @@ class Predictions:
         )
         return joined.take(np.argsort(joined.split, kind="stable"))
 
-    def save(self, path: Path, classes: list[str], labels: Array) -> None:
+    def as_table(self, classes: list[str], labels: Array) -> Any:
+        """A pyarrow table, with the user's names for the classes."""
         names = pa.array(classes, pa.string())
         columns = {
             "split": pa.array(self.split, pa.int32()),
@@ -63,8 +64,11 @@ class Predictions:
         }
         if self.scores is not None:
             columns |= {f"score_{name}": self.scores[:, index] for index, name in enumerate(classes)}
+        return pa.table(columns)
+
+    def save(self, path: Path, classes: list[str], labels: Array) -> None:
         with replacing(path) as scratch:
-            pq.write_table(pa.table(columns), scratch, use_dictionary=["split", "truth", "predicted"])
+            pq.write_table(self.as_table(classes, labels), scratch, use_dictionary=["split", "truth", "predicted"])
 
     @classmethod
     def load(cls, path: Path, classes: list[str]) -> Self:

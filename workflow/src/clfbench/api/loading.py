@@ -1,0 +1,101 @@
+"""`clfbench.load`: the results of an earlier run."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from clfbench.comparison.result import Verdict
+from clfbench.errors import UserError
+from clfbench.location import own_code
+from clfbench.results import paths
+from clfbench.results.folder import SCORES_MARKER, STUDY_MARKER
+from clfbench.results.lazy import LazyMapping
+from clfbench.results.of_scores import results_of_scores
+from clfbench.results.opening import open_results
+from clfbench.results.reading_tables import read_result_table
+from clfbench.results.records import Record, read_versioned, records_in
+from clfbench.results.results import Results
+from clfbench.results.snapshot import Snapshot
+from clfbench.results.store import Receipt
+from clfbench.results.stored_study import GIVEN, is_as_recorded, stored_files, stored_study
+from clfbench.study.location import results_of, study_folder
+
+
+def load(results: str | os.PathLike[str] = "results") -> Results:
+    """Open the results of a study that has been run.
+
+    Only the results folder is needed: neither the data nor the estimators' libraries. Results of earlier releases and
+    unpacked archives open too. What you get stays as it is when the study is run again.
+
+    Args:
+        results: The results folder, or the study file that names it.
+
+    Returns:
+        The same `Results` as `clfbench.run` returned.
+
+    Raises:
+        UserError: If the folder holds no finished run.
+
+    Example:
+        >>> results = clfbench.load("results")
+        >>> results.plot("roc").savefig("roc.pdf")
+    """
+    folder = Path(results).expanduser().absolute()
+    folder = results_of(folder) if folder.is_file() else folder
+    if (folder / SCORES_MARKER).exists():
+        return _load_comparison(folder)
+    if not (folder / paths.MANIFEST).is_file():
+        raise UserError(f"{folder} holds no results of a finished run. Name the folder that has report.html.")
+
+    stored, records = read_versioned(folder / paths.MANIFEST), records_in(folder)
+    if not is_as_recorded(stored, folder):
+        raise UserError(f"{folder} is partly replaced by a run that has not finished. Let it finish, or run it again.")
+    # A run with `train: false` leaves the stored manifest alone, though it may ask another question.
+    was_regenerated = (
+        records and "trained" in records[-1].manifest and records[-1].manifest["created"] >= stored["created"]
+    )
+    study = stored_study(records[-1].manifest if was_regenerated else stored, folder)
+
+    steps = ("evaluate", "compare", "score_audit") if _has_current_cache(folder) else ()
+    cache = [file.relative_to(folder) for step in steps for file in (folder / paths.cache_of(step)).rglob("*.pickle")]
+    tables = {file.stem: file.relative_to(folder) for file in folder.glob(paths.TABLE.format(table="*"))}
+    snapshot = Snapshot(folder, [*stored_files(study, *GIVEN), *cache, *tables.values()])
+    study_file = _study_file(folder)
+    return replace(
+        open_results(study, folder, study_folder(study_file) if study_file else folder.parent, snapshot.locate, cache),
+        manifest=stored,
+        study_file=study_file,
+        stored_tables=LazyMapping(tables, lambda name: snapshot.locate(tables[name])),
+        stored_verdict=_verdict(records[-1]) if records and not cache else None,
+    )
+
+
+def _has_current_cache(folder: Path) -> bool:
+    """Whether this very release wrote the report, and no run with other settings has begun since."""
+    receipts = (folder / paths.cache_of("report")).glob("*.json")
+    return any(Receipt.load(receipt).notes["code"] == own_code() for receipt in receipts)
+
+
+def _study_file(folder: Path) -> Path | None:
+    marker = folder / STUDY_MARKER
+    name = marker.read_text(encoding="utf-8") if marker.is_file() else ""
+    study_file = Path(os.path.normpath(folder.resolve() / (name or "../config.yaml")))
+    return study_file if study_file.is_file() else None
+
+
+def _verdict(record: Record) -> Verdict:
+    said: dict[str, Any] = record.outcome["verdicts"][0]
+    return Verdict(said["headline"], said["findings"], said.get("why", ""), said["cautions"], said["supported"])
+
+
+def _load_comparison(folder: Path) -> Results:
+    """What `compare` wrote. Its tables hold the scores, so they are simply compared again."""
+    manifest = read_versioned(folder / paths.MANIFEST)
+    if "options" not in manifest:
+        raise UserError(f"{folder} was written by the first release. Call `clfbench.compare` on its scores again.")
+    is_of_folds = manifest["options"].get("rows") == "folds"
+    name, columns = ("scores", ["split", "value"]) if is_of_folds else ("summary", ["estimate"])
+    table = read_result_table(folder / paths.fill(paths.TABLE, table=name), name)
+    results = results_of_scores(table[["dataset", "classifier", *columns]], **manifest["options"])
+    return replace(results, folder=folder, manifest=manifest)

@@ -1,0 +1,170 @@
+"""`clfbench.run`: the command's workflow, in a process of its own."""
+
+import os
+import subprocess
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from clfbench.errors import UserError
+from clfbench.files import file_name, read_json, write
+from clfbench.results import paths
+from clfbench.study.location import DEFAULT_OUTPUT, MADE_STUDIES, OWN_FOLDER, results_of, study_folder
+from clfbench.study.writing import dump_setting, dump_study
+
+if TYPE_CHECKING:
+    from clfbench.results.results import Results
+
+LOOK_EVERY = 0.2  # seconds between looks at the run's progress
+
+
+def run(
+    study: str | os.PathLike[str] | None = None,
+    *,
+    cores: int | None = None,
+    profile: str | None = None,
+    progress: bool = True,
+    **keys: Any,
+) -> "Results":
+    """Run a study, write its report, and return its results.
+
+    This is `clfbench run`, with the same store of fits: a second call fits only what has changed. The work is done in
+    other processes, so your working folder, signals, environment and random state stay as they are. Interrupt it at
+    any time; the same call then goes on from where it stopped.
+
+    Args:
+        study: A study file. Without one, `keys` are the whole study; without either, it is `config.yaml`.
+        cores: How many cores to use. The default is all.
+        profile: `"slurm"`, or any Snakemake profile, to train on a cluster.
+        progress: Whether to show how far the run has got.
+        **keys: The study file's keys, such as `metric` or `output`. Beside a study file, they replace its own. Where
+            the file has an import path, you may give the object itself, even one that a notebook defines:
+
+            - A data set is `{"data": frame, "target": "outcome", ...}` or `{"data": (X, y)}`.
+            - A classifier is an estimator, or `{"estimator": SVC(), "tune": {"C": [1, 10]}, ...}`. It is cloned, never
+              fitted itself. A `Pipeline` is used as it is; any other estimator gets `preprocess: auto` by default.
+            - `measures` and `figures` take functions.
+
+    Returns:
+        The `Results`. If some classifier failed, a warning says so, and the results hold the others.
+
+    Raises:
+        UserError: For a mistake in the study or its data. The message names the cause.
+        RuntimeError: If the run could not finish for another reason, such as a full disk.
+
+    Example:
+        >>> results = clfbench.run(
+        ...     datasets={"clinic": {"data": frame, "target": "outcome"}},
+        ...     classifiers={"logistic": LogisticRegression(), "forest": RandomForestClassifier()},
+        ...     metric="roc_auc",
+        ... )
+        >>> print(results.verdict.headline)
+    """
+    if cores is not None and not (isinstance(cores, int) and cores >= 1):
+        raise UserError(f"`cores` must be a whole number from 1, not {cores!r}.")
+    is_made = study is None and ("datasets" in keys or "classifiers" in keys)
+    study_file = _write_study(keys) if is_made else Path(study or "config.yaml").absolute()
+    settings = {} if is_made else _translated(keys, study_folder(study_file))
+    results = study_folder(study_file) / Path(settings.get("output", results_of(study_file))).expanduser()
+
+    words = [sys.executable, "-P", "-m", "clfbench", "run", str(study_file)]
+    for option, value in {"--cores": cores, "--profile": profile}.items():
+        if value:
+            words += [option, str(value)]
+    if settings:
+        words += ["--", "--config", *(f"{key}={dump_setting(value)}" for key, value in settings.items())]
+    status, printed, complaint = _wait_for(words, results, progress)
+
+    if status == 2:
+        raise UserError(complaint.replace(f"{study_file}: ", "") if is_made else complaint)
+    if status and "\nReport: " not in printed:
+        raise RuntimeError(complaint or f"The run ended with status {status}.")
+    from clfbench.api.loading import load
+
+    loaded = load(results)
+    for failure in loaded.failures if status else ():
+        warnings.warn(failure, stacklevel=2)
+    return loaded
+
+
+def _translated(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if not keys:
+        return {}
+    from clfbench.api.objects import Translator  # not at the top: a study file should start without pandas
+
+    if not (ignore := folder / OWN_FOLDER / ".gitignore").exists():
+        write(ignore, "*\n")
+    return Translator(folder).study(keys)
+
+
+def _write_study(keys: dict[str, Any]) -> Path:
+    """The store lies in the working folder or, if the results go elsewhere, beside them."""
+    here = Path.cwd()
+    results = (here / Path(keys.get("output", DEFAULT_OUTPUT)).expanduser()).resolve()
+    folder = here if results.is_relative_to(here) else results.parent
+    content = _translated(keys, folder) | {"output": str(results.relative_to(folder))}
+    if folder != here:
+        _make_paths_absolute(content)
+    study_file = folder / MADE_STUDIES / f"{file_name(content['output'])}.yaml"
+    write(study_file, dump_study(content))
+    return study_file
+
+
+def _make_paths_absolute(content: dict[str, Any]) -> None:
+    places = [(entry, key) for entry in content.get("datasets", {}).values() for key in ("path", "test")]
+    places += [(entry, "predictions") for entry in content.get("classifiers", {}).values()]
+    places += [
+        (entry["test"], name) for entry, _ in places if isinstance(entry.get("test"), dict) for name in entry["test"]
+    ]
+    if Path(content.get("report", {}).get("style", "")).is_file():
+        places.append((content["report"], "style"))
+    for entry, key in places:
+        if isinstance(entry.get(key), str):
+            entry[key] = str(Path(entry[key]).expanduser().absolute())
+
+
+def _wait_for(words: list[str], results: Path, progress: bool) -> tuple[int, str, str]:
+    """The command's exit status, what it printed, and what it complained of."""
+    # The command must find the same modules as this session does.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)}
+    environment.pop("MPLBACKEND", None)  # Jupyter names its own there
+    pipes: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(words, env=environment, text=True, errors="replace", **pipes) as process:
+        try:
+            with _showing_progress(results / paths.PROGRESS, sys.stderr if progress else None):
+                import_module("clfbench.api.loading")  # while the command starts, and not after it has ended
+                printed, said = process.communicate()
+        finally:
+            process.terminate()
+    complaints = [line for line in said.splitlines() if not line.startswith("[")]  # the others are its progress
+    return process.returncode, printed, "\n".join(complaints).strip()
+
+
+@contextmanager
+def _showing_progress(file: Path, stream: TextIO | None) -> Iterator[None]:
+    """In one line, which a terminal or a notebook redraws."""
+    ended, shown = threading.Event(), [""]
+
+    def show(line: str) -> None:
+        if stream and line != shown[0]:
+            print(f"\r{line.ljust(len(shown[0]))}", end="" if line else "\r", file=stream, flush=True)
+            shown[0] = line
+
+    def follow() -> None:
+        while not ended.wait(LOOK_EVERY):
+            with suppress(OSError, ValueError):  # the run has not begun, or has ended
+                show(read_json(file)["line"])
+
+    follower = threading.Thread(target=follow, daemon=True)
+    follower.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        follower.join()
+        show("")
