@@ -1,6 +1,6 @@
 """Mistakes that a user can fix."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import SequenceMatcher, get_close_matches
 
@@ -33,3 +33,9 @@ def suggest(found: str, known: Iterable[str]) -> str:
         nearest = sorted(name for name in near if likeness[name] == likeness[near[0]])
         return f"Did you mean {' or '.join(repr(by_folded[name]) for name in nearest)}?"
     return f"Choose from {quoted(by_folded.values(), most=40)}."
+
+
+def check_known(kind: str, name: str, known: Collection[str]) -> None:
+    """`kind` is what the name should be the name of, such as "data set"."""
+    if name not in known:
+        raise UserError(f"there is no {kind} {name!r}. {suggest(str(name), known)}")

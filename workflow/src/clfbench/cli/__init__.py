@@ -66,6 +66,17 @@ def build_parser() -> argparse.ArgumentParser:
     add_cores(run)
     run.add_argument("--profile", help="`slurm`, or any Snakemake profile")
 
+    trial = add("try", "fit one split in this process, with full tracebacks, and store nothing")
+    trial.set_defaults(command="try_")  # a module cannot have the name of a keyword
+    add_study(trial)
+    trial.add_argument("--dataset", metavar="NAME", help="default: the first")
+    trial.add_argument("--classifier", metavar="NAME", help="default: each in turn")
+    trial.add_argument("--pdb", action="store_true", help="open the debugger where an error is raised")
+
+    status = add("status", "show which cells are done, running, failed and left, with the estimates so far")
+    add_study(status)
+    status.add_argument("--all", action="store_true", help="list every cell, however many there are")
+
     splits = add("splits", "export a study's splits as CSV, for models trained elsewhere")
     add_study(splits)
     add_cores(splits)

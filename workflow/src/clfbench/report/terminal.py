@@ -8,6 +8,7 @@ from clfbench.report.values import estimate_values, plain
 from clfbench.report.view import View
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
+from clfbench.text_table import aligned
 
 
 def main_rows(results: Results) -> list[list[str]]:
@@ -29,10 +30,8 @@ def remarks(results: Results) -> list[str]:
 
 
 def summary(results: Results) -> str:
-    cells = main_rows(results)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-    table = ["\n".join(lines)] if len(lines) > 1 else []
+    rows = main_rows(results)
+    table = [aligned(rows)] if len(rows) > 1 else []
     return "\n\n".join([*table, *map(printable, [results.verdict.headline, *remarks(results)])])
 
 

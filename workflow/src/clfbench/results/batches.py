@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -91,3 +91,12 @@ def usable_batches(series: Path, study_folder: Path, since: float = 0) -> list[B
         if are_unchanged(watched, study_folder):
             batches.append(Batch(path, json.loads(about[b"seconds"]), watched))
     return batches
+
+
+def latest_fits(batches: Iterable[Path], splits: Splits) -> list[Fit]:
+    """Those of these splits. A split that was fitted more than once gives its latest fit."""
+    wanted = {split_digest(splits, number) for number in range(APPARENT, len(splits))}
+    fits: dict[str, Fit] = {}
+    for batch in sorted(batches):
+        fits |= {digest: fit for digest, fit in read_batch(batch).items() if digest in wanted}
+    return list(fits.values())

@@ -22,7 +22,6 @@ def read_result_table(path: Path, name: str) -> pd.DataFrame:
         dtype=dict.fromkeys(names, "str"),
         keep_default_na=False,
         na_values={column: [""] for column in header if column not in names},
-        float_precision="round_trip",
     )
     for column in names:
         guarded = [text for text in table[column].unique() if text[:1] == "'" and spreadsheet_text(text[1:]) == text]

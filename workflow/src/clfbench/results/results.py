@@ -1,6 +1,6 @@
 """The one object between stored numbers and everything that shows them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ import pandas as pd
 
 from clfbench.comparison.result import Comparison, Question, Verdict
 from clfbench.data.dataset import Facts
-from clfbench.errors import UserError, suggest
+from clfbench.errors import UserError, check_known, suggest
 from clfbench.evaluation.result import Evaluation
 from clfbench.formatting import listing
 from clfbench.imports import importing_from
@@ -92,9 +92,9 @@ class Results:
         """
         if self.study is None:
             raise UserError("a table of scores has no predictions.")
-        _check_known("data set", dataset, self.dataset_labels)
-        _check_known("validation", validation, self.study.methods_of(dataset))
-        _check_known("classifier", classifier, self.cells[dataset, validation])
+        check_known("data set", dataset, self.dataset_labels)
+        check_known("validation", validation, self.study.methods_of(dataset))
+        check_known("classifier", classifier, self.cells[dataset, validation])
         cell, splits = self.cells[dataset, validation][classifier], self.splits[dataset, validation]
         if cell.fits.error:
             raise UserError(f"{classifier} has no predictions there: {cell.fits.error}")
@@ -177,8 +177,3 @@ class Results:
 
     def each_comparison(self) -> Iterator[tuple[str, str, Comparison]]:
         return ((name, view, each) for name, views in self.comparisons.items() for view, each in views.items())
-
-
-def _check_known(kind: str, name: str, known: Collection[str]) -> None:
-    if name not in known:
-        raise UserError(f"there is no {kind} {name!r}. {suggest(str(name), known)}")

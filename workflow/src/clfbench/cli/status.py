@@ -1,0 +1,49 @@
+"""`clfbench status`."""
+
+from argparse import Namespace
+from collections import Counter
+
+from clfbench.errors import naming
+from clfbench.formatting import counted, fitted, number, printable
+from clfbench.imports import importing_from
+from clfbench.measures.of_study import measures_of
+from clfbench.pipeline.opening import open_study
+from clfbench.pipeline.plan import Plan
+from clfbench.pipeline.status import Status
+from clfbench.study.location import study_folder
+from clfbench.text_table import aligned
+
+MOST_ROWS = 40
+STATES = ("done", "running", "failed", "left")
+URGENCY = {"running": 0, "failed": 1, "done": 2, "left": 3}
+
+
+def main(arguments: Namespace) -> int:
+    study, folder = open_study(arguments.config), study_folder(arguments.config)
+    if not study.train:
+        print("This study has `train: false`, so it has nothing to fit.")
+        return 0
+    with naming(arguments.config):
+        plan = Plan(study, folder)
+    status = Status(plan)
+    states = {cell: status.state(cell) for cell in plan.cells}
+    counts = Counter(states.values())
+    print(f"{counted(len(states), 'cell')}: {', '.join(f'{counts[state]:,} {state}' for state in STATES)}.")
+    if status.is_running:
+        print(printable(f"A run is under way. {status.progress['line']}"))
+    else:
+        print("No run is under way. " + ("`clfbench run` does the rest." if plan.to_make else "The report is current."))
+
+    shown = set(sorted(states, key=lambda cell: URGENCY[states[cell]])[: None if arguments.all else MOST_ROWS])
+    rows = [["Data set", "Validation", "Classifier", "State", "Splits", measures_of(study)[study.metric].title]]
+    with importing_from(folder):  # for the user's own measures
+        for cell in filter(shown.__contains__, states):
+            done, splits, estimate = status.so_far(cell)
+            rows.append([*cell, states[cell], "" if splits is None else f"{done:,} of {splits:,}", number(estimate)])
+    print(f"\n{aligned(rows)}")
+    if len(shown) < len(states):
+        print(f"… and {len(states) - len(shown):,} more, which --all shows.")
+    causes = {(cell.classifier, status.failure(cell)): None for cell, state in states.items() if state == "failed"}
+    for classifier, cause in causes:
+        print("\n" + fitted(printable(f"{classifier} failed: {cause}")))
+    return 0

@@ -1,0 +1,113 @@
+"""`clfbench try`: one split, in this process, so that tracebacks, prints and the debugger work."""
+
+import bdb
+import os
+import sys
+import traceback
+from argparse import Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from clfbench.data.dataset import Dataset
+from clfbench.data.load import load_dataset
+from clfbench.errors import UserError, check_known, naming
+from clfbench.evaluation.so_far import mean_scores
+from clfbench.formatting import counted, number, printable
+from clfbench.imports import importing_from
+from clfbench.location import LIBRARY
+from clfbench.measures.of_study import measures_of
+from clfbench.measures.problem import Problem
+from clfbench.pipeline.opening import open_study
+from clfbench.results import paths
+from clfbench.splitting.make import split_dataset
+from clfbench.splitting.splits import Splits
+from clfbench.study.location import study_folder
+from clfbench.study.schema import Study
+from clfbench.training.estimators import check_classifier
+from clfbench.training.train import fit_splits
+from clfbench.training.tuning import Objective
+
+ALSO_SHOWN = ("accuracy", "balanced_accuracy", "roc_auc")
+
+
+def main(arguments: Namespace) -> int:
+    study, folder = open_study(arguments.config, {"train": True}), study_folder(arguments.config)
+    dataset = arguments.dataset or next(iter(study.datasets))
+    check_known("data set", dataset, study.datasets)
+    classifiers = [name for name, entry in study.classifiers.items() if entry.class_path]
+    if arguments.classifier:
+        check_known("classifier", arguments.classifier, classifiers)
+        classifiers = [arguments.classifier]
+
+    os.chdir(folder)
+    sys.dont_write_bytecode = True
+    try:
+        with importing_from(folder):
+            _try(study, dataset, classifiers, folder)
+    except bdb.BdbQuit:
+        return 1
+    except Exception as error:
+        # A mistake in the study needs no traceback, but one that began in the user's code does.
+        if isinstance(error, UserError) and not _began_in(error, folder):
+            raise
+        cause = _first_cause(error) if isinstance(error, UserError) else error
+        traceback.print_exception(cause)
+        if arguments.pdb:
+            import pdb
+
+            pdb.post_mortem(cause.__traceback__)
+        return 1
+    return 0
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    while isinstance(error, UserError) and error.__context__:
+        error = error.__context__
+    return error
+
+
+def _began_in(error: UserError, folder: Path) -> bool:
+    cause = _first_cause(error)
+    files = [Path(frame.filename) for frame in traceback.extract_tb(cause.__traceback__)]
+    is_own = any(file.is_relative_to(folder) and not _is_library(file) for file in files)
+    return isinstance(cause, SyntaxError) or (is_own and not isinstance(cause, UserError))
+
+
+def _is_library(file: Path) -> bool:
+    return "site-packages" in file.parts or file.is_relative_to(LIBRARY)
+
+
+def _try(study: Study, name: str, classifiers: list[str], folder: Path) -> None:
+    validation = study.validations_of(name)[0]
+    with naming(f"datasets.{name}"):
+        dataset = _read(study, name, folder)
+        problem = Problem.of(study.datasets[name], dataset.facts.classes, dataset.facts.class_counts)
+        splits = split_dataset(dataset, study.methods_of(name)[validation], study.seed)
+    sizes = f"{counted(len(splits.train_rows(0)), 'training row')} and {len(splits.splits[0].test):,} to test"
+    print(printable(f"The first split of {name} under {validation}: {sizes}. Nothing is stored."))
+    for classifier in classifiers:
+        with naming(f"classifiers.{classifier}"):
+            _fit(study, classifier, dataset, splits, problem)
+
+
+def _read(study: Study, name: str, folder: Path) -> Dataset:
+    """What a run has downloaded is used, but a new download is not kept."""
+    with TemporaryDirectory(prefix="clfbench-") as downloads:
+        for file in (folder / study.results_folder / paths.DOWNLOADS).glob("*"):
+            Path(downloads, file.name).symlink_to(file)
+        return load_dataset(study.datasets[name], folder, Path(downloads))
+
+
+def _fit(study: Study, name: str, dataset: Dataset, splits: Splits, problem: Problem) -> None:
+    entry, measures = study.classifiers[name], measures_of(study)
+    check_classifier(entry)
+    (fit,) = fit_splits(dataset, splits, entry, study.seed, [0], Objective(measures[entry.search.metric], problem))
+    shown = [measures[each] for each in dict.fromkeys([study.metric, *ALSO_SHOWN])]
+    scores = [
+        f"{measures[each].label} {number(value)}" for each, value in mean_scores([fit], splits, problem, shown).items()
+    ]
+    print(printable(f"{name}: {', '.join(scores)}; fitted in {fit.measured['fit_seconds']:.2f} s"), flush=True)
+    if fit.chosen:
+        print(printable("  tuning chose " + ", ".join(f"{key} = {value}" for key, value in fit.chosen.items())))
+    for warning in fit.warnings:
+        print(printable(f"  {warning}"))
