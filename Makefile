@@ -15,6 +15,7 @@ lint: .venv/installed-test
 	$(BIN)/ruff format --check
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 test-cluster: .venv/installed-test
 	tests/cluster/with-slurm $(BIN)/pytest -m cluster tests/cluster

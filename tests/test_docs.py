@@ -58,7 +58,7 @@ def test_every_command_parses():
 def test_commands_and_python_run_in_the_demo(tmp_path):
     clfbench("init", cwd=tmp_path)
     clfbench("run", cwd=tmp_path)
-    for page in ("docs/python.md", "docs/report.md", "docs/classifiers.md", "docs/measures.md"):
+    for page in ("docs/python.md", "docs/compare.md", "docs/report.md", "docs/classifiers.md", "docs/measures.md"):
         for block in blocks(page, "python"):
             subprocess.run([sys.executable, "-c", block], cwd=tmp_path, check=True, capture_output=True)
         for words in commands("".join(blocks(page, "sh"))):

@@ -166,3 +166,13 @@ def test_an_interrupt_ends_the_run(tmp_path):
         clfbench.run(datasets={"d": (X, Y)}, classifiers={"slow": Slow()}, output=tmp_path / "results")
     workers = [file.name.partition("-")[2] for file in tmp_path.glob("fitting-*")]
     wait_for(lambda: not any(Path(f"/proc/{pid}/cwd").exists() for pid in workers), seconds=10)
+
+
+@pytest.mark.parametrize("options", [{}, {"rows": "folds", "folds": 3}])
+def test_what_compare_wrote_loads_too(tmp_path, options):
+    scores = pd.DataFrame(np.random.default_rng(0).uniform(size=(6, 3)), list("uvwxyz"), ["NA", "+b", "c"])
+    compared = clfbench.compare(scores, tmp_path, metric="error_rate", baseline="c", **options)
+    loaded = clfbench.load(tmp_path)
+    assert isinstance(compared, clfbench.Results)
+    assert loaded.verdict == compared.verdict
+    pd.testing.assert_frame_equal(loaded.table("tests"), compared.table("tests"))

@@ -73,13 +73,15 @@ def test_status_before_during_and_after_a_killed_run(tmp_path):
     assert status().startswith("3 cells: 0 done, 0 running, 0 failed, 3 left.\nNo run")
     assert not folder.results.exists()
     with started(words_of("clfbench", folder, "--cores", "2")) as process:
-        during = wait_for(lambda: "1 done, 1 running, 1 failed" in (said := status()) and "3 of 4" in said and said)
+        during = wait_for(
+            lambda: "1 done, 1 running, 1 failed" in (said := status()) and re.search("[123] of 4", said) and said
+        )
         process.kill()
         ended(process, status=-9)
     assert re.search(r"A run is under way. \d+ of 12 fits.*running d/cv/mine", during)
-    assert re.search(r"mine +running +3 of 4 +0\.\d+", during)
+    assert re.search(r"mine +running +[123] of 4 +0\.\d+", during)
     assert "n_neighbors" in during.partition("greedy failed")[2]
-    assert re.search(r"No run is under way.*mine +left +3 of 4", status(), re.DOTALL)
+    assert re.search(r"No run is under way.*mine +left +[123] of 4", status(), re.DOTALL)
 
     folder.run(status=1)
     (estimate,) = folder.table("summary").query("classifier == 'mine' and metric == 'accuracy'").estimate

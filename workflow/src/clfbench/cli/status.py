@@ -9,12 +9,12 @@ from clfbench.imports import importing_from
 from clfbench.measures.of_study import measures_of
 from clfbench.pipeline.opening import open_study
 from clfbench.pipeline.plan import Plan
-from clfbench.pipeline.status import Status
+from clfbench.pipeline.status import State, Status
 from clfbench.study.location import study_folder
 from clfbench.text_table import aligned
 
 MOST_ROWS = 40
-STATES = ("done", "running", "failed", "left")
+STATES: tuple[State, ...] = ("done", "running", "failed", "left")
 URGENCY = {"running": 0, "failed": 1, "done": 2, "left": 3}
 
 
