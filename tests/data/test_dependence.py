@@ -86,6 +86,7 @@ def test_a_test_file_follows_the_training_file_and_is_matched_by_column_name(loa
     ("test", "message"),
     [
         ("z,y\n1,a\n", r"test\.csv lacks columns that data\.csv has: 'x'"),
+        ("x,y\n1,0\n2,1\n", "none of the training file's classes, 'a', 'b'"),
         ("x,y\n1,\n", "no labelled test rows"),
         ("x,y\n1,a\nl,b\n", r"test\.csv, line 3"),
     ],

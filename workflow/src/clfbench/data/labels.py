@@ -57,6 +57,15 @@ def _gaps(values: list[str]) -> list[str]:
     return gaps if is_plain else []
 
 
+def _check_some_are_known(source: Source, words: Words, classes: list[str]) -> None:
+    is_known = words.recoded(classes).codes >= 0
+    for table, rows in zip(source.tables, source.spans, strict=True):
+        if (words.codes[rows] >= 0).any() and not is_known[rows].any():
+            raise UserError(
+                f"{table.name} has none of the training file's classes, {quoted(classes)}. Spell the labels alike."
+            )
+
+
 def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
     """The classes of the development rows come first, so that a test file changes none of their codes."""
     table = source.train[0]
@@ -87,6 +96,7 @@ def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
         for value in filter(is_missing, words.values)
     ]
     if unseen := sorted(set(words.values) - set(own)):
+        _check_some_are_known(source, words, own)
         table.warnings.append(f"No classifier can predict {quoted(unseen)}: only the test rows have that label.")
     ordered = own if np.isnan(numbers).any() else [own[index] for index in np.argsort(numbers, kind="stable")]
     return words.recoded(ordered + unseen)
