@@ -20,3 +20,6 @@ classifiers:
 validation:
   cv: {method: kfold, folds: 10, repeats: 3}
   holdout: {method: holdout, test_size: 0.3}
+
+figures:
+  figure2: my_paper.figure2

@@ -12,7 +12,7 @@ from studies import ROOT, Folder, clfbench
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     path = tmp_path_factory.mktemp("example")
-    for name in ("config.yaml", "manuscript.tex"):
+    for name in ("config.yaml", "manuscript.tex", "my_paper.py"):
         shutil.copy(ROOT / "examples/paper" / name, path)
     clfbench("run", cwd=path)
     return Folder(path, {})
@@ -44,6 +44,7 @@ def test_the_manuscript_compiles_with_the_numbers_of_the_run(example, pdflatex, 
         f"that of LDA is {row_of(summary, classifier='lda', metric='roc_auc').estimate:.3f}",
         f"LDA {lda.estimate:.3f}† {lda.low:.3f} to {lda.high:.3f}",
         "False positive rate",
+        "Observed frequency",  # only the figure from my_paper.py has it
         "Quinn McNemar. Note on the sampling error",
     ):
         assert squeezed(sentence) in compiled.text
