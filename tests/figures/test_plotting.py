@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -218,3 +219,9 @@ def test_latex_tables_show_a_latex_label():
     table = Table("t", "Title", "", ["Classifier", "Net"], [["Net", "$5"]])
     assert r"Classifier & {$\lambda$} \\" in latex_table(table, {"Net": r"{$\lambda$}"})
     assert r"{$\lambda$} & \$5 \\" in latex_table(table, {"Net": r"{$\lambda$}"})
+
+
+def test_drawing_imports_nothing_slow():
+    script = "import sys, clfbench.figures.plotting; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"sklearn", "scipy.stats", "typst", "matplotlib.pyplot", "snakemake"} & set(modules)

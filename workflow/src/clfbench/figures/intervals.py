@@ -12,6 +12,7 @@ from clfbench.figures import marks, text
 from clfbench.figures.layout import Layout
 from clfbench.figures.subjects import ComparisonSubject, Content, DatasetSubject
 from clfbench.formatting import decimals_for, listing, number, p_value
+from clfbench.verdicts.wording import difference_decimals
 
 MOST_DIFFERENCES = 10  # all pairs of five classifiers
 MOST_SIDE_BY_SIDE = 4
@@ -98,7 +99,7 @@ def _grouped(comparison: Comparison, differences: Sequence[Difference]) -> dict[
     place = {name: index for index, name in enumerate(comparison.order)}
     groups: dict[str, dict[str, Difference]] = {}
     for each in sorted(differences, key=lambda each: (place[each.a], place[each.b])):
-        heading, other = (each.b, each.a) if each.b == comparison.question.baseline else (each.a, each.b)
+        heading, other = (each.b, each.a) if each.b == comparison.baseline else (each.a, each.b)
         groups.setdefault(heading, {})[other] = each
     return dict(list(groups.items())[:1]) if len(differences) > MOST_DIFFERENCES else groups
 
@@ -115,7 +116,7 @@ def differences(subject: ComparisonSubject, layout: Layout) -> Content | None:
 
     question, region = comparison.question, comparison.equivalence
     which = "the leader and each other classifier" if len(shown) < len(known) else "classifiers"
-    if question.baseline in groups:
+    if comparison.baseline in groups:
         which = "each classifier and the baseline"
     if not all(math.isnan(difference.low) for difference in shown):
         which += f", with {100 * (1 - question.alpha):g}% intervals that are not adjusted for the number of pairs"
@@ -135,7 +136,7 @@ def _draw_differences(
 ) -> None:
     shown = [difference for group in groups.values() for difference in group.values()]
     em, size, region = layout.em, rcParams["ytick.labelsize"], comparison.equivalence
-    decimals = decimals_for(*(difference.high - difference.low for difference in shown))
+    decimals = difference_decimals(comparison.differences)
     values = text.width(text.literal(number(each.value, decimals, signed=True)) for each in shown) + em / 2
     beside = values + (text.width([text.literal("< 0.001")], weight="bold") + em if is_tested else 0)
     widest = text.width(layout.names(comparison.order).values(), size)
@@ -157,7 +158,7 @@ def _draw_differences(
 
     ticks: list[str] = []
     for name, group in groups.items():
-        heading = f"Each minus {labels[name]}" if name == comparison.question.baseline else f"{labels[name]} minus"
+        heading = f"Each minus {labels[name]}" if name == comparison.baseline else f"{labels[name]} minus"
         backing = {"facecolor": rcParams["figure.facecolor"], "linewidth": 0, "pad": 1.5}  # it may run over the plot
         marks.outside(ax, 0, len(ticks), -names - em, heading, is_bold=True, bbox=backing)
         ticks.append("")

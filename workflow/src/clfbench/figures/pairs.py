@@ -11,7 +11,8 @@ from clfbench.figures import marks, text
 from clfbench.figures.intervals import is_significant
 from clfbench.figures.layout import Layout
 from clfbench.figures.subjects import ComparisonSubject, Content
-from clfbench.formatting import decimals_for, number, p_value
+from clfbench.formatting import number, p_value
+from clfbench.verdicts.wording import difference_decimals
 
 PADDING = 4.0
 BETTER, WORSE = "#2b8cce", "#e66a10"
@@ -59,7 +60,7 @@ def _caption(comparison: Comparison, lines: int) -> str:
 def _draw(layout: Layout, comparison: Comparison, known: Mapping[tuple[str, str], Difference]) -> int:
     """Returns how many lines of numbers a cell has room for."""
     rows, columns = ([name for name in comparison.order if name in side] for side in zip(*known, strict=True))
-    decimals = decimals_for(*(difference.high - difference.low for difference in known.values()))
+    decimals = difference_decimals(comparison.differences)
     numbers = {pair: _lines(difference, decimals, len(columns) > 8) for pair, difference in known.items()}
     longest = [max(each, key=len) for each in zip(*numbers.values(), strict=False)]
     full = text.width(map(text.literal, longest), text.SMALL, "bold") + PADDING

@@ -18,7 +18,7 @@ def ranks(subject: ComparisonSubject, layout: Layout) -> Content | None:
     comparison = subject.comparison
     if len(order := _order(comparison)) < 2 or comparison.deciding_test is None:
         return None
-    bars, baseline = _deciding_bars(comparison, order), comparison.question.baseline
+    bars, baseline = _deciding_bars(comparison, order), comparison.baseline
     test, alpha = TESTS[comparison.deciding_test].label, f"α = {comparison.question.alpha:g}"
     how = f"({test}{', Holm' if len(comparison.differences) > 1 else ''}, {alpha})"
     tested = f"the {test}, which decides the verdict,"
@@ -78,7 +78,7 @@ def _deciding_bars(comparison: Comparison, order: list[str]) -> list[Bar]:
     for pair in comparison.differences:
         if pair.a in place and pair.b in place and pair.outcome != "untested" and not is_significant(pair):
             alike[place[pair.a], place[pair.b]] = alike[place[pair.b], place[pair.a]] = True
-    if (baseline := place.get(comparison.question.baseline or "")) is None:
+    if (baseline := place.get(comparison.baseline or "")) is None:
         return bars_of(alike)
     return [Bar(tuple(sorted([baseline, *np.flatnonzero(alike[baseline]).tolist()])), baseline)]
 
