@@ -56,6 +56,30 @@ def test_the_methods_follow_the_study(text, words):
     assert words in text
 
 
+def test_the_methods_say_what_was_really_fitted(tmp_path):
+    folder = Folder.small(tmp_path, metric="roc_auc", validation={"forward": {"method": "time_series", "folds": 2}})
+    rows = table(90).assign(note=["sore throat", "feels fine", "high fever"] * 30)
+    rows[["a", "b", "c"]] = rows[["a", "b", "c"]].abs()
+    rows.to_csv(folder.path / "data.csv", index=False)
+    folder.study["datasets"]["d"]["text"] = ["note"]
+    folder.study["search"] = {"folds": 2, "iterations": 2}
+    folder.study["classifiers"] = {
+        "counts": {"class": "sklearn.naive_bayes.MultinomialNB", "tune": {"alpha": {"low": 0.1, "high": 1}}},
+        "boost": {"class": "xgboost.XGBClassifier", "params": {"n_jobs": -1}, "early_stopping": {"rounds": 3}},
+    }
+    folder.run()
+    text = (folder.results / "paper/methods.md").read_text().replace("\\", "")
+    for words in (
+        "For counts, preprocessing was fitted on each training set alone: median imputation of numbers, one-hot",
+        "standardisation of numbers, one-hot encoding of categories and TF-IDF weighting of free text.",
+        "counts was tuned for ROC AUC by a random search of 2 candidates",
+        "with forward validation on 2 blocks in time inside each training set. Its candidates were drawn anew",
+        "For boost, 20% of each training set was held out",
+        "boost (XGBClassifier).",
+    ):
+        assert words in text
+
+
 def test_every_declared_reference_is_in_the_bibliography():
     declared = {it.reference for it in (*TESTS.values(), *MEASURES.values(), *AnyMethod.__args__)}
     assert declared - {""} <= WORKS.keys()

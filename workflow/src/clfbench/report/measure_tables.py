@@ -147,8 +147,8 @@ def operating_point_table(view: View) -> Table | None:
 def cost_table(view: View) -> Table | None:
     measures = [name for name in view.values if view.results.measures[name].needs in ("fits", "overlap")]
     caption = (
-        "Means over the fits, each on one core. Complexity counts leaves, non-zero coefficients, support vectors or "
-        "stored rows, so it compares like with like only."
+        "Means over the fits, each on one core unless its classifier asks for more. Complexity counts leaves, non-zero "
+        "coefficients, support vectors or stored rows, so it compares like with like only."
     )
     return view.by_classifier("costs", "Cost and stability", caption, measures) if measures else None
 

@@ -112,13 +112,25 @@ def _call(class_path: str, params: Mapping[str, object]) -> str:
     return f"{name} with {settings}" if settings else name
 
 
-def _preprocessing(entry: ClassifierEntry) -> str:
-    steps = [
-        "median imputation and standardisation of numbers and one-hot encoding of categories"
-        if step == "auto"
-        else _call(step.class_path, step.params)
-        for step in entry.preprocess
-    ]
+def _applied(results: Results, classifier: str) -> set[str]:
+    """What its fits noted of the choices that depend on the estimator and the data, such as `unscaled`."""
+    return {word for (*_, name), fits in results.fits.items() if name == classifier for word in fits.applied}
+
+
+def _auto(applied: set[str]) -> str:
+    numbers = "median imputation and standardisation of numbers"
+    if "unscaled" in applied:
+        numbers = "median imputation of numbers"
+    elif "sparse" in applied:
+        numbers += " (in sparse data, division by the largest absolute value instead of standardisation)"
+    steps = [numbers, "one-hot encoding of categories"]
+    if "tf-idf" in applied:
+        steps.append("TF-IDF weighting of free text")
+    return listing(steps)
+
+
+def _preprocessing(entry: ClassifierEntry, applied: set[str]) -> str:
+    steps = [_auto(applied) if step == "auto" else _call(step.class_path, step.params) for step in entry.preprocess]
     return f"was fitted on each training set alone: {', then '.join(steps)}" if steps else "was not applied"
 
 
@@ -130,11 +142,14 @@ def _classifiers(results: Results, study: Study) -> Iterator[str]:
     ]
     yield f"We evaluated {listing(described, EVERY)}."
     trained = {labels[name]: it for name, it in study.classifiers.items() if it.class_path}
-    for how, who in _grouped((_preprocessing(it), label) for label, it in trained.items()).items():
+    applied = {label: _applied(results, name) for name, label in labels.items()}
+    for how, who in _grouped((_preprocessing(it, applied[label]), label) for label, it in trained.items()).items():
         yield f"Preprocessing {how}." if len(who) == len(labels) else f"For {listing(who, EVERY)}, preprocessing {how}."
     for label, entry in trained.items():
         if entry.tune:
             yield _tuning(label, entry, results, study)
+        if "hypercube" in applied[label]:
+            yield "Its candidates were drawn anew for each split, as a Latin hypercube."
         if stopping := entry.early_stopping:
             yield (
                 f"For {label}, {stopping.fraction * 100:g}% of each training set was held out, and boosting stopped "
@@ -156,9 +171,8 @@ def _unlabelled(study: Study) -> Iterator[str]:
 def _tuning(label: str, entry: ClassifierEntry, results: Results, study: Study) -> str:
     space = listing([f"{name} in {_setting(values)}" for name, values in entry.tune.items()], EVERY)
     search = f"a random search of {counted(entry.candidate_count, 'candidate')}"
-    drawn = " Its candidates were drawn anew for each split, as a Latin hypercube."
     if entry.candidate_count == entry.grid_size:
-        search, drawn = "a grid search", ""
+        search = "a grid search"
     stratified, forward = f"{entry.search.folds}-fold stratified cross-validation", "forward validation"
     are_ordered = {it.design.traits.is_ordered for *_, it in results.each_evaluation()}
     if are_ordered == {True}:
@@ -167,7 +181,7 @@ def _tuning(label: str, entry: ClassifierEntry, results: Results, study: Study) 
         inner = f"{stratified} ({forward} where the splits followed time)" if True in are_ordered else stratified
     return (
         f"{label} was tuned for {measures_of(study)[entry.search.metric].label} by {search} over {space}, "
-        f"with {inner} inside each training set.{drawn}"
+        f"with {inner} inside each training set."
     )
 
 

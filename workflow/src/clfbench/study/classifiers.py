@@ -156,11 +156,6 @@ class ClassifierEntry(Entry):
         stated = self.semi_supervised
         return str(self.class_path).startswith("sklearn.semi_supervised.") if stated is None else stated
 
-    @property
-    def weighs_positives(self) -> bool:
-        """XGBoost's and LightGBM's `scale_pos_weight` means class 1, which must then be the positive class."""
-        return "scale_pos_weight" in repr((self.params, self.tune))
-
     def predictions_file(self, dataset: str, validation: str) -> Path:
         return Path(
             str(self.predictions).replace("{dataset}", dataset).replace("{validation}", validation)

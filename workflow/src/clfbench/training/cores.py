@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from joblib import parallel_config
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+from threadpoolctl import threadpool_limits
 
 from clfbench.training.components import components
 

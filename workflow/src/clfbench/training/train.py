@@ -73,16 +73,16 @@ def _tuned_model(learner: Learner, measure: Measure, train: Array, unlabelled: A
 
 
 def _fit(learner: Learner, splits: Splits, number: int, seed: int, measure: Measure) -> Fit:
-    dataset = learner.dataset
+    dataset, entry = learner.dataset, learner.entry
     if number == APPARENT:
         train, test, hidden, seen = splits.labelled, NO_ROWS, NO_ROWS, splits.labelled
     else:
         train, test, hidden = splits.train_rows(number), splits.splits[number].test, splits.splits[number].hidden
         seen = np.flatnonzero(np.bincount(train)) if splits.design.traits.resamples else hidden
     unlabelled = NO_ROWS
-    if learner.entry.is_semi_supervised:
+    if entry.is_semi_supervised:
         unlabelled = np.union1d(_unlabelled_rows(learner, train, test), hidden)
-    first_seed, *other_seeds = fit_seeds(seed, number, 1 + learner.entry.refits)
+    first_seed, *other_seeds = fit_seeds(seed, number, 1 + entry.refits)
 
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert caught is not None
@@ -110,6 +110,7 @@ def _fit(learner: Learner, splits: Splits, number: int, seed: int, measure: Meas
         measured,
         model.candidate,
         sorted({_first_paragraph(item) for item in caught}),
+        applied=[*model.applied, "hypercube"] if entry.candidate_count < entry.grid_size else model.applied,
     )
 
 
