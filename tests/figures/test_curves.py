@@ -112,14 +112,25 @@ def test_hull_leaves_out_points_that_a_mix_beats():
     assert convex_hull(points) == [(0, 0), (0, 0.3), (0.2, 0.8), (0.5, 1), (1, 1)]
 
 
-def test_calibration_matches_scikit_learn():
+def test_each_point_of_a_calibration_curve_is_scikit_learns_for_its_rows():
     random = np.random.default_rng(0)
-    probability = random.beta(2, 5, 300).round(1)
+    probability = random.beta(2, 5, 300).round(2)
     happened = random.random(300) < probability
     curve = calibration_curve(probability, happened, 10)
-    observed, predicted = calibration.calibration_curve(happened, probability, n_bins=10)
-    assert curve.observed == pytest.approx(observed)
-    assert curve.predicted == pytest.approx(predicted)
+    groups = np.split(np.argsort(probability), np.cumsum(curve.rows)[:-1])
+    expected = [calibration.calibration_curve(happened[rows], probability[rows], n_bins=1) for rows in groups]
+    assert np.column_stack([curve.observed, curve.predicted]) == pytest.approx(np.array(expected)[..., 0])
+
+
+def test_a_calibration_curve_is_informative_where_the_event_is_rare_or_the_classifier_sure():
+    random = np.random.default_rng(0)
+    rare = 1 / (1 + np.exp(-random.normal(-3.6, 1.3, 2000)))
+    curve = calibration_curve(rare, random.random(2000) < rare, 10)
+    assert len(curve.rows) == 10
+    assert curve.rows.max() <= 0.2 * 2000
+    sure = 1 / (1 + np.exp(-random.normal(0, 12, 2000)))
+    curve = calibration_curve(sure, random.random(2000) < sure, 10)
+    assert np.sum((curve.predicted > 0.05) & (curve.predicted < 0.95)) >= 4
 
 
 @pytest.mark.parametrize("count", [3, 40])

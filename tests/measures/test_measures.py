@@ -121,7 +121,7 @@ def test_direction_and_imbalance_are_as_declared(name):
 
     scores = np.where(everything[:, None] % 2, np.eye(stack.classes)[stack.truth], stack.scores)
     improved = Stack(stack.split, stack.truth, scores.argmax(axis=1), scores, 1, stack.problem)
-    assert measure.sign * (value(name, improved) - value(name, stack)) > 0
+    assert measure.merit(value(name, improved)) > measure.merit(value(name, stack))
 
 
 def test_a_three_class_matrix_worked_by_hand():

@@ -8,6 +8,7 @@ import numpy as np
 
 from clfbench.arrays import Array, mean_of_defined
 from clfbench.evaluation import bootstrap, intervals
+from clfbench.evaluation.calibration import over_repeats, pseudo_values_from
 from clfbench.evaluation.guessing import values_by_guessing
 from clfbench.evaluation.intervals import Interval
 from clfbench.evaluation.pooling import Pooling, choose_pooling, pooled_values, pseudo_values
@@ -66,7 +67,7 @@ class Assessor:
                 return "the classifier gives only labels"
             if measure.needs == "probabilities" and cell.fits.score_kind != "probabilities":
                 return "the classifier gives scores but no probabilities"
-            if self.splits.design.traits.leaves_one_out and not measure.row_mean:
+            if self.splits.design.traits.leaves_one_out and not (measure.row_mean or measure.of_rows):
                 return "under leave-one-out it would pool the scores of different models, which biases it"
         if measure.needs == "overlap" and len(cell.test) == self.sample.rows:
             return measure.undefined
@@ -76,7 +77,7 @@ class Assessor:
 
     def _estimate(self, cell: Cell, stack: Stack, measures: Sequence[Measure]) -> Assessment:
         traits = self.splits.design.traits
-        scored = [measure for measure in measures if measure.needs in OF_PREDICTIONS]
+        scored = [measure for measure in measures if measure.needs in OF_PREDICTIONS and not measure.of_rows]
         if traits.leaves_one_out:
             tables = score(stack, [measure for measure in scored if measure.row_mean], detailed=False)
         else:
@@ -93,6 +94,12 @@ class Assessor:
             if measure.needs == "overlap":
                 found.estimates[name] = Estimate(stability(cell.test.row, cell.test.predicted, stack.classes))
                 continue
+            if measure.of_rows:
+                value, influence = over_repeats(stack, self.splits, measure)
+                found.estimates[name] = Estimate(value, estimator="pooled_rows")
+                if traits.splits_overlap and not isnan(value):
+                    found.pseudo_values[name] = pseudo_values_from(influence, stack, value)
+                continue
             if measure.needs == "fits":
                 tables[name] = np.array(cell.fits.measured[name], float)[:, None]
             if name in tables:
@@ -107,7 +114,7 @@ class Assessor:
             else:
                 estimator, columns, over_splits = "mean", mean_of_defined(tables[name], axis=0), True
             value, guessed = float(columns[0]), by_guessing.get(name, nan)
-            shortfall = measure.sign * (guessed - value)
+            shortfall = measure.sign * (guessed - value) if measure.ideal is None else 0.0
             found.estimates[name] = Estimate(
                 value,
                 left_out=int(np.isnan(found.scores[name]).sum()) if over_splits else 0,
@@ -186,7 +193,8 @@ class Assessor:
                 if not measure.pooled:
                     error, df = resampling_error(draws, sample)
                     is_loss = measure.row_mean and measure.needs != "labels"
-                    around = intervals.around_in_log if is_loss else intervals.around
+                    is_ratio = measure.of_rows is not None and measure.bounds[0] == 0
+                    around = intervals.around_in_log if is_loss or is_ratio else intervals.around
                     limits[name].append(around(values[name], float(error), df))
                     if measure.by_rank:
                         limits[name].append(intervals.around_in_log_odds(values[name], float(error), df))

@@ -47,7 +47,7 @@ def estimators(
 
     found = {}
     for measure in measures:
-        name, loss = measure.name, -measure.sign
+        name, loss = measure.name, -measure.sign if measure.ideal is None else np.nan  # .632+ needs a direction
         out_of_bag = mean_of_defined(by_row.get(name, tables[name]), axis=0)
         found[name] = {
             "apparent": apparent[name][0],

@@ -108,7 +108,7 @@ def convex_hull(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
 
 
 class Calibration(NamedTuple):
-    """A value for each bin that is not empty."""
+    """A value for each bin."""
 
     bin: Array
     predicted: Array  # the mean probability
@@ -117,9 +117,17 @@ class Calibration(NamedTuple):
 
 
 def calibration_curve(probability: Array, happened: Array, bins: int) -> Calibration:
-    """Bins of equal width. A probability on an edge goes to the lower bin, as in scikit-learn."""
-    index = np.searchsorted(np.linspace(0, 1, bins + 1)[1:-1], probability)
-    count = np.bincount(index)
-    used = np.flatnonzero(count)
-    predicted, observed = (np.bincount(index, values)[used] / count[used] for values in (probability, happened))
-    return Calibration(used, predicted, observed, count[used])
+    """Rows with the same probability share a bin.
+
+    Bins of equal width would put most rows of a rare event into the first. Bins of equal count would spend themselves
+    on the rows that a good classifier is sure of. So each bin holds an equal part of a weight, half of which goes by
+    the number of rows and half by their variance p(1 − p).
+    """
+    values, value_of_row, count = np.unique(probability, return_inverse=True, return_counts=True)
+    variance = count * values * (1 - values)
+    weight = count / count.sum() + variance / (variance.sum() or 1)
+    middle = (np.cumsum(weight) - weight / 2) / weight.sum()
+    index = np.unique((middle * bins).astype(int), return_inverse=True)[1][value_of_row]
+    rows = np.bincount(index)
+    predicted, observed = (np.bincount(index, each) / rows for each in (probability, happened))
+    return Calibration(np.arange(len(rows)), predicted, observed, rows)

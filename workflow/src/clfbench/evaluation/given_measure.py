@@ -85,7 +85,7 @@ def _values(scores: Scores) -> Array:
 
 def _directed(name: Name, scores: Scores, better: Direction | None) -> Measure:
     """The direction is never guessed against a hint in the name, nor set against what the name says."""
-    evident: Direction | None = name.known.better if name.known else None
+    evident = name.known.better if name.known else None
     if name.is_negated and (name.known or _values(scores).max() <= 0):
         evident = "higher"
     if evident and better not in (None, evident):

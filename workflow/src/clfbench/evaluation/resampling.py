@@ -61,9 +61,12 @@ class Resamples:
         for measure in of_scores:
             if measure.row_mean:
                 resampled[measure.name] = self.counts @ (value_of(measure, in_blocks) * sizes) / (self.counts @ sizes)
+            elif measure.of_rows:  # to first order, since a regression on every resample would be slow
+                value, influence = measure.of_rows(*stack.of_positive_class())
+                resampled[measure.name] = value + self.counts @ np.bincount(self.block, influence)
 
         share = self.ranked_counts[0].sum() / blocks
-        for name, draws in self._score_in_full(stack, [m for m in of_scores if not m.row_mean]).items():
+        for name, draws in self._score_in_full(stack, [m for m in of_scores if m.name not in resampled]).items():
             # A shortened resample varies more than a full one, by a known factor.
             resampled[name] = draws if share == 1 else values[name] + sqrt(share) * (draws - mean_of_defined(draws))
         return resampled

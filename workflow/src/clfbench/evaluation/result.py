@@ -20,7 +20,7 @@ class Estimate:
     low: float = nan
     high: float = nan
     left_out: int = 0  # splits on which the measure is undefined
-    # How it was estimated: "mean", "pooled", "632plus" or "out_of_bag".
+    # How it was estimated: "mean", "pooled" (confusion matrices), "pooled_rows", "632plus" or "out_of_bag".
     estimator: str = "mean"
     why_undefined: str = ""  # a clause; set where the value is undefined or splits were left out
     by_guessing: float = nan  # the value if the classifier's answers were dealt to the rows at random

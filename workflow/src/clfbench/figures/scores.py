@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from clfbench.arrays import Array
-from clfbench.evaluation.curves import Calibration, calibration_curve
+from clfbench.evaluation.curves import calibration_curve
 from clfbench.evaluation.scoring import value_of
 from clfbench.evaluation.thresholds import confusion_by_threshold
 from clfbench.figures import marks, text
@@ -16,8 +16,10 @@ from clfbench.figures.subjects import Content, PredictionSubject
 from clfbench.measures import MEASURES
 
 ROWS_FOR_TEN_BINS = 1000
+AXIS_ENDS = (0.05, 0.1, 0.25, 0.5, 0.75)  # where all points lie below one of these, the axes stop there
+BARS = 10
 FEW_ROWS = 10
-BARS_FLOOR, BARS_HEIGHT = -0.25, 0.14  # the shares of the bins stand below the observed frequency 0
+BARS_FLOOR, BARS_HEIGHT = -0.25, 0.14  # the bars stand below the observed frequency 0
 BY_THRESHOLD = ("recall", "specificity", "precision", "f1")
 THRESHOLDS = 101
 
@@ -37,19 +39,22 @@ def calibration(subject: PredictionSubject, layout: Layout) -> Content | None:
         return None
     distinct = max(np.count_nonzero(np.bincount(subject.cells[name].test.row)) for name in scored)
     bins = 10 if distinct >= ROWS_FOR_TEN_BINS else 5
-    curves = {
-        name: calibration_curve(scores.max(axis=1), scores.argmax(axis=1) == truth, bins)
+    events = {
+        name: (scores.max(axis=1), scores.argmax(axis=1) == truth)
         if positive is None
-        else calibration_curve(scores[:, positive], truth == positive, bins)
+        else (scores[:, positive], truth == positive)
         for name, (scores, truth) in scored.items()
     }
+    curves = {name: calibration_curve(given, happened, bins) for name, (given, happened) in events.items()}
     event = "the likeliest class" if positive is None else subject.named(positive)
+    highest = max(max(curve.predicted.max(), curve.observed.max()) for curve in curves.values())
+    end = min((end for end in AXIS_ENDS if end > 1.05 * highest), default=1.0)
 
     ax = layout.plot_axes(1.0)
-    ax.set(xlim=marks.UNIT, ylim=(BARS_FLOOR, marks.UNIT[1]), yticks=np.linspace(0, 1, 6), ylabel="Observed frequency")
-    marks.round_ticks(ax.xaxis, 6)
+    ax.set(xlim=np.multiply(marks.UNIT, end), ylim=(BARS_FLOOR * end, marks.UNIT[1] * end))
+    ax.set(xticks=np.linspace(0, end, 6), yticks=np.linspace(0, end, 6), ylabel="Observed frequency")
     layout.label_x(ax, f"Predicted probability of {event}")
-    ax.plot((0, 1), (0, 1), **marks.guide_style())
+    ax.plot((0, end), (0, end), **marks.guide_style())
     keys = []
     for name, label in layout.legend_names(curves).items():
         curve, line = curves[name], layout.line(name)
@@ -60,14 +65,14 @@ def calibration(subject: PredictionSubject, layout: Layout) -> Content | None:
             ax.plot(curve.predicted, curve.observed, **hollow)
         observed = np.where(enough, curve.observed, np.nan)
         keys += ax.plot(curve.predicted, observed, label=label, **layout.point(name) | line)
-    _draw_shares(ax, layout, curves, bins)
+    _draw_shares(ax, layout, {name: probability for name, (probability, _) in events.items()}, end)
     layout.legend(keys, [ax])
 
     caption = (
-        f"How often {event} was the true class, against the probability given to it, in {bins} bins of equal width"
-        f"{subject.over_splits('counted')}; the bars are each bin’s share of the rows. Probabilities on the "
-        f"dashed diagonal can be taken at face value, and those below it are too high; a hollow marker rests on fewer "
-        f"than {FEW_ROWS} rows.{subject.left_out(len(scored), 'probabilities')}"
+        f"How often {event} was the true class, against the probability given to it, in up to {bins} groups of rows "
+        f"with similar probabilities{subject.over_splits('counted')}; the bars show how the probabilities are spread. "
+        "Probabilities on the dashed diagonal can be taken at face value, and those below it are too high; a hollow "
+        f"marker rests on fewer than {FEW_ROWS} rows.{subject.left_out(len(scored), 'probabilities')}"
     )
     rows = [
         (name, *row)
@@ -77,16 +82,18 @@ def calibration(subject: PredictionSubject, layout: Layout) -> Content | None:
     return Content(caption, ["classifier", "bin", "predicted", "observed", "count"], rows)
 
 
-def _draw_shares(ax: Axes, layout: Layout, curves: Mapping[str, Calibration], bins: int) -> None:
-    """Within the same Axes, so that the whole figure fits into one of the user's."""
-    shares = {name: curve.rows / curve.rows.sum() for name, curve in curves.items()}
-    highest, bar = max(each.max() for each in shares.values()), min(0.8 / len(curves), 0.25) / bins
-    for position, (name, curve) in enumerate(curves.items()):
-        left = (curve.bin + 0.5) / bins + (position - len(curves) / 2) * bar
-        top = BARS_FLOOR + BARS_HEIGHT * shares[name] / highest
-        marks.boxes(ax, left, left + 0.9 * bar, BARS_FLOOR, top, facecolors=layout.line(name)["color"])
-    note = text.literal(f"Share of rows (tallest bar: {highest:.0%})")
-    ax.text(0.5, BARS_FLOOR + BARS_HEIGHT + 0.015, note, ha="center", va="bottom", size=text.SMALL, in_layout=False)
+def _draw_shares(ax: Axes, layout: Layout, probabilities: Mapping[str, Array], end: float) -> None:
+    """Within the same Axes, so that the whole figure fits into one of the user's. The last bar takes all beyond."""
+    shares = {
+        name: np.histogram(np.clip(each, 0, end), BARS, (0, end))[0] / len(each) for name, each in probabilities.items()
+    }
+    highest, bar = max(each.max() for each in shares.values()), min(0.8 / len(shares), 0.4) * end / BARS
+    for position, (name, share) in enumerate(shares.items()):
+        left = (np.arange(BARS) + 0.5) * end / BARS + (position - len(shares) / 2) * bar
+        top = (BARS_FLOOR + BARS_HEIGHT * share / highest) * end
+        marks.boxes(ax, left, left + 0.9 * bar, BARS_FLOOR * end, top, facecolors=layout.line(name)["color"])
+    note, above = text.literal(f"Share of rows (tallest bar: {highest:.0%})"), BARS_FLOOR + BARS_HEIGHT + 0.015
+    ax.text(end / 2, above * end, note, ha="center", va="bottom", size=text.SMALL, in_layout=False)
 
 
 class Sweep(NamedTuple):

@@ -1,6 +1,6 @@
 """Every measure, declared once. Importing this package fills the registry, in the order that tables use."""
 
-from clfbench.measures import from_labels, from_scores, of_models  # noqa: F401
+from clfbench.measures import from_labels, from_scores, calibration, of_models  # noqa: F401, I001
 from clfbench.measures.averages import register_averages
 from clfbench.measures.registry import AVERAGED, MEASURES, Measure
 

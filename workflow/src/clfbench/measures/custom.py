@@ -21,7 +21,8 @@ def own_measure(name: str, entry: MeasureEntry) -> Measure:
         entry.needs,
         _EachSplit(entry.function),
         bounds=entry.range or (-inf, inf),
-        better=entry.better,
+        better=entry.better if entry.ideal is None else f"nearer to {entry.ideal:g}",
+        ideal=entry.ideal,
         undefined=f"{entry.function} returns NaN or divides by zero",
     )
 
@@ -40,10 +41,7 @@ class _EachSplit:
             return self._values(calls).reshape(matrices.shape[:-2])
         truth = np.arange(given.classes)[order][given.truth]
         scores = given.given_scores if given.problem.positive is None else given.given_scores[:, given.problem.positive]
-        ends = np.cumsum(np.bincount(given.split, minlength=given.splits))[:-1]
-        return self._values(
-            [(truth[part], scores[part]) for part in np.split(np.argsort(given.split, kind="stable"), ends)]
-        )
+        return self._values([(truth[part], scores[part]) for part in given.entries_by_split()])
 
     def _values(self, calls: "list[tuple[Array]] | list[tuple[Array, Array]]") -> Array:
         function = load_object(self.function)

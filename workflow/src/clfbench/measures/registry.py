@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from clfbench.arrays import Array
@@ -14,6 +14,9 @@ from clfbench.measures.stack import Confusion
 # `labels` measures take a Confusion; `scores` and `probabilities` ones a Stack. `fits` ones are noted while training,
 # and `overlap` ones compare the predictions of different splits.
 Needs: TypeAlias = Literal["labels", "scores", "probabilities", "fits", "overlap"]
+# From the probabilities of the positive class and whether each row is positive: the value, and each row's influence
+# on it. Influences add up to 0, and their squares to the value's variance.
+OfRows: TypeAlias = Callable[[Array, Array], tuple[float, Array]]
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Measure:
     needs: Needs
     compute: Callable[[Any], Array] | None = None  # one value a split, NaN where undefined
     bounds: tuple[float, float] = (0, 1)
-    better: Literal["higher", "lower"] = "higher"
+    better: str = "higher"  # "higher", "lower" or, with an `ideal`, words such as "nearer to 1"
     moves_with_imbalance: bool = True
     undefined: str = ""  # when, as a clause: "no row is predicted positive"
     per_class: Callable[[Any], Array] | None = None  # (splits, classes), each class against the rest
@@ -35,6 +38,8 @@ class Measure:
     applies: Callable[[Problem], bool] | None = None  # None: to every problem
     timing: bool = False  # differs from run to run
     reference: str = ""  # a key in the bibliography
+    ideal: float | None = None  # the best value, where that is neither the highest nor the lowest
+    of_rows: OfRows | None = None  # for a measure that is estimated from all the test rows of a repeat together
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Built-in measures hold closures, so they are pickled by name."""
@@ -56,8 +61,28 @@ class Measure:
 
     @property
     def sign(self) -> int:
-        """Multiply by this, and higher is better."""
+        """Multiply by this, and higher is better. For a measure that may have an `ideal`, use `merit` or `ranked`."""
         return 1 if self.better == "higher" else -1
+
+    def merit(self, values: Any) -> Any:
+        """Higher for better values, whatever the measure."""
+        return self.sign * values if self.ideal is None else -abs(values - self.ideal)
+
+    @property
+    def ranked(self) -> "Measure":
+        """What classifiers are ranked and tested by: the measure itself, or its distance from the `ideal`."""
+        if self.ideal is None:
+            return self
+        return replace(
+            self,
+            label=f"distance of the {self.label} from {self.ideal:g}",
+            compute=_Distance(self),
+            bounds=(0, max(abs(bound - self.ideal) for bound in self.bounds)),
+            better="lower",
+            ideal=None,
+            of_rows=None,
+            applies=None,
+        )
 
     @property
     def by_rank(self) -> bool:
@@ -67,6 +92,16 @@ class Measure:
     @property
     def is_bounded(self) -> bool:
         return all(map(math.isfinite, self.bounds))
+
+
+@dataclass(frozen=True)
+class _Distance:
+    measure: Measure
+
+    def __call__(self, given: Any) -> Array:
+        assert self.measure.compute is not None
+        distances: Array = -self.measure.merit(self.measure.compute(given))
+        return distances
 
 
 MEASURES: dict[str, Measure] = {}  # computed in every study

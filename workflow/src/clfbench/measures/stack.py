@@ -104,6 +104,14 @@ class Stack:
     def mean_by_split(self, values: Array) -> Array:
         return divide(np.bincount(self.split, values, self.splits), np.bincount(self.split, minlength=self.splits))
 
+    def entries_by_split(self) -> list[Array]:
+        ends = np.cumsum(np.bincount(self.split, minlength=self.splits))[:-1]
+        return np.split(np.argsort(self.split, kind="stable"), ends)
+
+    def of_positive_class(self) -> tuple[Array, Array]:
+        """Each entry's score for it, and whether that is the truth."""
+        return self.given_scores[:, self.problem.positive], self.truth == self.problem.positive
+
     def ranks(self, of_class: int) -> Array:
         if of_class not in self._ranks:
             self._ranks[of_class] = dense_ranks(self.given_scores[:, of_class])

@@ -43,7 +43,7 @@ def results_of_scores(
     if ACROSS in evaluations:
         raise UserError(f"the data set name {ACROSS} is reserved. Rename it.")
 
-    question, measures = Question(measure, alpha, baseline, equivalence, labels), {measure.name: measure}
+    question, measures = Question(measure.ranked, alpha, baseline, equivalence, labels), {measure.name: measure}
     datasets = {name: name for name in evaluations}
     comparisons = {name: compare_within(each, question, measures) for name, each in evaluations.items()}
     if len(evaluations) > 1:
@@ -71,7 +71,7 @@ def options_of(results: Results, design: Mapping[str, Any]) -> dict[str, Any]:
             design[key] = counts.pop() if len(counts) == 1 else None
     return {
         "metric": question.measure.name,
-        "better": question.measure.better,
+        "better": results.measures[question.measure.name].better,
         "baseline": question.baseline,
         "alpha": question.alpha,
         "equivalence": question.equivalence,

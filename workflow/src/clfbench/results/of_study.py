@@ -15,7 +15,7 @@ from clfbench.verdicts.compare import compare_across, compare_within
 
 
 def question_of(study: Study) -> Question:
-    measure = measures_of(study)[study.metric]
+    measure = measures_of(study)[study.metric].ranked
     labels = study.labels("classifiers")
     return Question(measure, study.alpha, study.baseline, study.equivalence, labels, study.on_failure)
 

@@ -88,7 +88,7 @@ def best_candidate(learner: Learner, measure: Measure, train: Array, unlabelled:
     if np.isnan(values).all():
         warnings.warn(f"{measure.label} is undefined for every candidate, so the first was taken", stacklevel=1)
         return options[finished[0]]
-    return options[finished[int(np.nanargmax(np.round(measure.sign * values, 10)))]]
+    return options[finished[int(np.nanargmax(np.round(measure.merit(values), 10)))]]
 
 
 def _answer(training: Training, candidate: dict[str, Any], measure: Measure, rows: int) -> Array:
@@ -110,6 +110,8 @@ def _values(answers: Sequence[list[Array]], truths: list[Array], measure: Measur
     assert measure.compute is not None
     split, truth = np.repeat(np.arange(len(truths)), list(map(len, truths))), np.concatenate(truths)
     joined = [np.concatenate(parts) for parts in answers]
+    if measure.of_rows:
+        split, truths = np.zeros_like(split), [truth]
     if measure.needs != "labels":
         stacks = (Stack(split, truth, scores.argmax(axis=1), scores, len(truths), learner.problem) for scores in joined)
         return np.array([mean_of_defined(measure.compute(stack)) for stack in stacks])

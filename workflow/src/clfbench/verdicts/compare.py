@@ -9,6 +9,7 @@ from clfbench.comparison.dataset_table import DatasetTable
 from clfbench.comparison.decision import Decision, best_first, equivalence_of, tied_for_best
 from clfbench.comparison.result import Comparison, Question, Standing
 from clfbench.comparison.within import WithinDataset
+from clfbench.evaluation.distances import with_distances
 from clfbench.evaluation.result import Estimate, Evaluation
 from clfbench.measures import Measure
 from clfbench.splitting.design import Design
@@ -20,7 +21,9 @@ EXACT_IN_PASSING = 20  # data sets up to which the measures that the study does 
 
 def compare_within(evaluation: Evaluation, question: Question, measures: Mapping[str, Measure]) -> Comparison:
     """The design picks the test. Each of the other `measures` gets only its `best` and its `standings`."""
-    each = {name: WithinDataset(evaluation, replace(question, measure=measure)) for name, measure in measures.items()}
+    measures = {question.measure.name: question.measure, **measures}
+    evaluation, question = with_distances(evaluation, measures.values()), _asking(question, question.measure)
+    each = {name: WithinDataset(evaluation, _asking(question, measure)) for name, measure in measures.items()}
     main = each[question.measure.name] = WithinDataset(evaluation, question)
     best = {name: tied_for_best(it.order, it.values) for name, it in each.items()}
     differences, equivalence = main.differences(), equivalence_of(question)
@@ -39,7 +42,7 @@ def compare_within(evaluation: Evaluation, question: Question, measures: Mapping
         standings=_standings({name: it.decision for name, it in each.items()}, best),
         equivalence=equivalence,
         bayesian_test="bayesian_correlated_t" if main.is_tested_on_splits and not isnan(equivalence) else None,
-        measures={name: it.question.measure for name, it in each.items()},
+        measures=measures,
         baseline=main.baseline,
         left_out=main.left_out,
     )
@@ -57,9 +60,10 @@ def compare_across(
     `order` goes by mean rank, and `best` by mean value.
     """
     measures = {name: measure for comparison in within.values() for name, measure in comparison.measures.items()}
-    each = {}
+    evaluations = {name: with_distances(evaluation, measures.values()) for name, evaluation in evaluations.items()}
+    question, each = _asking(question, question.measure), {}
     for name, measure in measures.items():
-        other = replace(question, measure=measure)
+        other = _asking(question, measure)
         each[name] = AcrossDatasets(DatasetTable.of(evaluations, other, related), other, EXACT_IN_PASSING)
     main = each[question.measure.name] = AcrossDatasets(DatasetTable.of(evaluations, question, related), question)
     best = {name: tied_for_best(best_first(it.means, it.question.measure.sign), it.means) for name, it in each.items()}
@@ -82,11 +86,15 @@ def compare_across(
         standings=_standings({name: it.decision for name, it in each.items()}, best),
         equivalence=equivalence_of(question),
         bayesian_test="bayesian_signed_rank" if any(not isnan(it.p_equivalent) for it in differences) else None,
-        measures={name: it.question.measure for name, it in each.items()},
+        measures=measures,
         baseline=main.pairing.baseline,
         left_out=main.table.left_out,
         datasets=main.table.columns,
     )
+
+
+def _asking(question: Question, measure: Measure) -> Question:
+    return replace(question, measure=measure.ranked)
 
 
 def _standings(

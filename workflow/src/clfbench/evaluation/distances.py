@@ -1,0 +1,45 @@
+"""Measures that are best at an ideal value, as the distances from it by which classifiers are ranked and tested."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from math import isnan
+
+from clfbench.arrays import Array
+from clfbench.evaluation.result import Assessment, Estimate, Evaluation
+from clfbench.measures import Measure
+
+
+def with_distances(evaluation: Evaluation, measures: Iterable[Measure]) -> Evaluation:
+    ideals = {measure.name: measure.ideal for measure in measures if measure.ideal is not None}
+    return replace(
+        evaluation,
+        assessments={name: _assessed(found, ideals) for name, found in evaluation.assessments.items()},
+        majority=evaluation.majority and _assessed(evaluation.majority, ideals),
+    )
+
+
+def _assessed(found: Assessment, ideals: dict[str, float]) -> Assessment:
+    ideals = {name: ideal for name, ideal in ideals.items() if name in found.estimates}
+
+    def mirrored(by_measure: dict[str, Array]) -> dict[str, Array]:
+        """All go to the estimate's side of the ideal. Folding each one over would turn their noise into distance."""
+        sides = {name: -1 if found.estimates[name].value < ideal else 1 for name, ideal in ideals.items()}
+        return by_measure | {
+            name: sides[name] * (by_measure[name] - ideals[name]) for name in ideals.keys() & by_measure
+        }
+
+    return replace(
+        found,
+        estimates=found.estimates | {name: _distance(found.estimates[name], ideal) for name, ideal in ideals.items()},
+        scores=mirrored(found.scores),
+        pseudo_values=mirrored(found.pseudo_values),
+        resampled=mirrored(found.resampled),
+    )
+
+
+def _distance(estimate: Estimate, ideal: float) -> Estimate:
+    distance = replace(estimate, value=abs(estimate.value - ideal), by_guessing=abs(estimate.by_guessing - ideal))
+    if isnan(estimate.low):
+        return distance
+    nearest, farthest = sorted([abs(estimate.low - ideal), abs(estimate.high - ideal)])
+    return replace(distance, low=0.0 if estimate.low <= ideal <= estimate.high else nearest, high=farthest)
