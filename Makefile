@@ -18,7 +18,7 @@ lint: .venv/installed-test
 	$(BIN)/lint-imports
 
 test-cluster: .venv/installed-test
-	tests/cluster/with-slurm $(BIN)/pytest -m cluster tests/cluster
+	tests/cluster/with-slurm $(BIN)/pytest -m cluster --numprocesses 4 tests/cluster
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py $(if $(SUITE),--suite "$(SUITE)") $(ARGS)

@@ -11,7 +11,7 @@ from clfbench.results import paths
 from clfbench.results.opening import problem_of
 from clfbench.results.store import dataset_files
 from clfbench.splitting.splits import Splits
-from clfbench.tracking.to_mlflow import check_installed
+from clfbench.tracking.to_mlflow import check_entry
 from clfbench.training.outside import SPLIT_COLUMNS, split_rows
 from clfbench.training.train import fit_numbers
 
@@ -20,7 +20,7 @@ def main(job: Job) -> None:
     study = job.study
     remarks = check_figures(study, job.study_folder)
     if study.mlflow:
-        check_installed()
+        check_entry(study.mlflow)
     for name, measure in study.measures.items():
         with naming(f"measures.{name}"):
             load_object(measure.function)

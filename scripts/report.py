@@ -1,12 +1,14 @@
 """Write the manifest, the user's own figures, the tables, the paper kit and both reports."""
 
 from dataclasses import replace
+from functools import partial
 
 from clfbench.figures.writing import write_own_figures
 from clfbench.files import write_json
 from clfbench.location import own_code
 from clfbench.pipeline.job import Job
 from clfbench.pipeline.watching import watched_so_far
+from clfbench.privacy.local_paths import shown_path, with_params_moved
 from clfbench.report.terminal import summary
 from clfbench.report.writing import write_report
 from clfbench.results import paths
@@ -24,11 +26,13 @@ def main(job: Job) -> None:
     files = write_own_figures(results)
 
     receipts = map(Receipt.load, [*job.inputs["published"], *job.inputs["evaluations"]])
-    manifest = describe(results, [*(each for receipt in receipts for each in receipt.watched), *watched_so_far()])
+    watched = [*(each for receipt in receipts for each in receipt.watched), *watched_so_far()]
+    manifest = describe(results, watched, job.params["secret_marks"])
     stored = job.results_folder / paths.MANIFEST
     if job.study.train:  # otherwise the stored manifest stays that of the run that trained
         write_json(stored, manifest)
-    results = replace(results, manifest=read_versioned(stored))
+    shown = with_params_moved(job.study, partial(shown_path, folder=job.study_folder))
+    results = replace(results, study=shown, manifest=read_versioned(stored))
 
     files += write_report(results, figures)
     keep_only(job.results_folder, [*drawn, *files])

@@ -1,19 +1,35 @@
-"""Studies on a real Slurm. Run them with `make test-cluster`, which starts one."""
+"""Studies on a real Slurm. Run them with `make test-cluster`, which starts one and runs several tests at a time."""
 
 import os
-import re
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from faults.running import assert_same_results, ended, fitting, held, run, started, study_in, wait_for, words_of
-from studies import LDA, ROOT, TREE
+from faults.running import (
+    assert_same_results,
+    ended,
+    faulty,
+    fitting,
+    held,
+    run,
+    started,
+    study_in,
+    wait_for,
+    words_of,
+)
+from studies import BAYES, LDA, ROOT, TREE, clfbench
 
 pytestmark = pytest.mark.cluster
 
-SLURM = ("--profile", "slurm")
+QUICK = ("--slurm-init-seconds-before-status-checks", "2")
+
+
+def on_slurm(folder, *words, partition="main"):
+    options = (*QUICK, *words, "--default-resources", f"slurm_partition={partition}")
+    return started(words_of("clfbench", folder, "--profile", "slurm", "--", *options))
 
 
 def slurm(*words):
@@ -26,20 +42,25 @@ def own_slurm():
         pytest.exit("These tests cancel jobs, so they run only under tests/cluster/with-slurm.", 2)
 
 
-def jobs_of(folder):
-    """Each job that was submitted for this study, oldest first."""
-    fields = {"id": "%A", "comment": "%k", "state": "%T", "node": "%N", "cores": "%C", "memory": "%m", "time": "%l"}
-    lines = slurm("squeue", "--noheader", "--states=all", "--sort=i", "--format", "|".join(["%Z", *fields.values()]))
-    rows = (line.split("|") for line in lines.splitlines())
-    return [dict(zip(fields, row, strict=True)) for path, *row in rows if Path(path) == folder.path]
+def jobs_of(folder, classifier=""):
+    """Each job that was submitted for this study, oldest first. A job is named after its first cell."""
+    fields = {"id": "%A", "name": "%j", "comment": "%k", "state": "%T", "node": "%N", "cores": "%C", "memory": "%m"}
+    fields["time"] = "%l"
+    lines = slurm("squeue", "--noheader", "--states=all", "--sort=i", "--format", "|".join(fields.values()))
+    jobs = [dict(zip(fields, line.split("|"), strict=True)) for line in lines.splitlines()]
+    name = f"clfbench-{folder.path.name.replace(' ', '_').replace(chr(39), '_')}-"
+    return [job for job in jobs if job["name"].startswith(name) and f"_cv_{classifier}" in job["comment"]]
 
 
-def attempts(folder, classifier):
-    """Jobs go by their keys, which Snakemake's logs pair with the cells."""
-    logs = [*folder.path.glob(".snakemake/log/*"), *ROOT.glob(".snakemake/log/*")]
-    text = "".join(log.read_text() for log in logs)
-    keys = set(re.findall(rf"train d/cv/{re.escape(classifier)} as (\S+)", text))
-    return [job for job in jobs_of(folder) if job["comment"].rpartition("_")[2] in keys]
+def asked(folder, classifier):
+    return [(job["state"], job["memory"], job["time"]) for job in jobs_of(folder, classifier)]
+
+
+def hold(folder, *names):
+    files = [folder.path / f"hold-{name}" for name in names]
+    for file in files:
+        file.touch()
+    return files
 
 
 def run_locally(path, **classifiers):
@@ -48,54 +69,64 @@ def run_locally(path, **classifiers):
     return folder
 
 
-@pytest.fixture(scope="module")
-def spread(tmp_path_factory):
-    """A study in an awkward folder, with one job cancelled in the middle of a fit, and the same study run locally."""
+def cheap(count):
+    return {f"z{number:02}": BAYES | {"params": {"var_smoothing": number / 1000}} for number in range(count)}
+
+
+def test_a_job_that_runs_out_of_time_is_tried_with_more_and_gives_back_the_rest_of_its_pack(tmp_path):
+    minute = {"runtime": 1}
+    others = {name: entry | minute for name, entry in cheap(20).items()}
+    folder = study_in(tmp_path / "timeout", slow=held("slow", **minute), **others)
+    (holding,) = hold(folder, "slow")
+    with on_slurm(folder) as process:
+        wait_for(lambda: len(jobs_of(folder, "slow")) == 2, seconds=300)
+        holding.unlink()
+        ended(process)
+    assert jobs_of(folder, "slow")[0]["comment"].endswith("d_cv_slow_and_1_more")
+    assert [job[1:] for job in asked(folder, "slow")] == [("2000M", "1:00"), ("4000M", "2:00")]
+    assert asked(folder, "slow")[0][0] == "TIMEOUT"
+    (given_back,) = jobs_of(folder, "z00")
+    assert (given_back["time"], int(given_back["id"]) < int(jobs_of(folder, "slow")[1]["id"])) == ("1:00", True)
+
+
+def test_a_job_that_runs_out_of_memory_is_tried_with_more(tmp_path):
+    folder = study_in(tmp_path / "memory", greedy=faulty("greedy", mem_mb=750), lda=LDA)
+    with on_slurm(folder, "--retries", "0") as process:
+        assert "(OUT_OF_MEMORY: raise `mem_mb`)" in " ".join(ended(process, status=1).stdout.split())
+    with on_slurm(folder) as process:
+        ended(process)
+    assert [job["memory"] for job in jobs_of(folder, "greedy")] == ["750M", "750M", "1500M"]
+
+
+def test_a_study_spreads_over_nodes_and_cores_and_gives_the_local_results(tmp_path):
     classifiers = {
         "the tree's": TREE,
-        "once": held("once", mem_mb=500, runtime=5),
+        "once": held("once", mem_mb=1000, runtime=15),
         "wide": held("wide", jobs=2, threads=2),
     }
-    folder = study_in(tmp_path_factory.mktemp("spread") / "Ann's study", **classifiers)
-    holds = [folder.path / "hold-once", folder.path / "hold-wide"]
-    for hold in holds:
-        hold.touch()
-    with started(words_of("clfbench", folder, *SLURM, "--cores", "1")) as process:
+    folder = study_in(tmp_path / "$HOME `x`" / "Ann's study", **classifiers)
+    holds = hold(folder, "once", "wide")
+    with on_slurm(folder, partition="narrow") as process:
         slurm("scancel", wait_for(lambda: fitting(folder, "once"))[0][0])
         wait_for(lambda: len(fitting(folder, "wide")) == 4)  # all at the same time
-        for hold in holds:
-            hold.unlink()
+        assert "wide running" in " ".join(clfbench("status", cwd=folder.path).stdout.split())
+        for each in holds:
+            each.unlink()
         ended(process)
-    return folder, run_locally(tmp_path_factory.mktemp("local"), **classifiers)
-
-
-def test_results_equal_the_local_runs(spread):
-    assert_same_results(*spread)
-
-
-def test_a_cancelled_job_is_retried_and_asks_for_more(spread):
-    asked = [(job["state"], job["memory"], job["time"]) for job in attempts(spread[0], "once")]
-    assert asked == [("CANCELLED", "500M", "5:00"), ("COMPLETED", "1000M", "10:00")]
-
-
-def test_a_classifier_spreads_over_nodes_and_cores(spread):
-    jobs = attempts(spread[0], "wide")
-    assert [job["cores"] for job in jobs] == ["2", "2"]
-    assert len({job["node"] for job in jobs}) == 2
-    assert [job for job, _ in fitting(spread[0], "wide")] == [int(job["id"]) for job in jobs for _ in range(2)]
-
-
-def test_only_training_is_submitted(spread):
-    rules = [job["comment"].partition("_wildcards")[0] for job in jobs_of(spread[0])]
-    assert sorted(rules) == ["rule_train"] * 5
+    assert_same_results(folder, run_locally(tmp_path / "local", **classifiers))
+    assert [job[1:] for job in asked(folder, "once")] == [("1000M", "15:00"), ("2000M", "30:00")]
+    wide = jobs_of(folder, "wide")
+    assert ([job["cores"] for job in wide], len({job["node"] for job in wide})) == (["2", "2"], 2)
+    assert len(jobs_of(folder)) == 5  # only training is submitted
+    assert not list(folder.path.glob(".clfbench/store/jobs/*"))
 
 
 def test_plain_snakemake_loses_only_the_cells_whose_jobs_are_lost(tmp_path):
-    # Twice 10,000 MB is more than a node has, so that retry is refused and the next asks for less again.
-    lost, huge = held("lost", mem_mb=10_000), LDA | {"mem_mb": 1_000_000, "jobs": 2}
-    folder = study_in(tmp_path / "Ann's study", lda=LDA, lost=lost, huge=huge)
-    (folder.path / "hold-lost").touch()
-    with started(words_of("snakemake", folder, "--profile", "workflow/profiles/slurm")) as process:
+    # Twice 90,000 MB is more than a node has, so that retry is refused and the next asks for less again.
+    lost, huge = held("lost", mem_mb=90_000), LDA | {"mem_mb": 1_000_000, "jobs": 2}
+    folder = study_in(tmp_path / "plain's study", lda=LDA, lost=lost, huge=huge)
+    hold(folder, "lost")
+    with started(words_of("snakemake", folder, "--profile", "workflow/profiles/slurm", *QUICK)) as process:
         for count in (1, 2):
             wait_for(lambda count=count: len(fitting(folder, "lost")) == count)
             slurm("scancel", fitting(folder, "lost")[-1][0])
@@ -105,51 +136,107 @@ def test_plain_snakemake_loses_only_the_cells_whose_jobs_are_lost(tmp_path):
         assert "lost on every attempt (CANCELLED" in words.partition("lost failed on")[2][:150]
         assert "Memory specification can not be satisfied" in words.partition("huge failed on")[2][:200]
     assert set(folder.table("summary").classifier) == {"lda"}
-    asked = [(job["state"], job["memory"]) for job in attempts(folder, "lost")]
-    assert asked == [("CANCELLED", "10000M"), ("FAILED", "20000M"), ("CANCELLED", "10000M")]
+    assert [job[:2] for job in asked(folder, "lost")] == [
+        ("CANCELLED", "90000M"),
+        ("FAILED", "180000M"),
+        ("CANCELLED", "90000M"),
+    ]
 
 
-def test_the_jobs_of_a_killed_run_cannot_corrupt_the_next(tmp_path):
-    folder = study_in(tmp_path / "study", early=held("early"), late=held("late"), stray=held("stray"))
-    holds = {name: folder.path / f"hold-{name}" for name in folder.study["classifiers"]}
-    for hold in holds.values():
-        hold.touch()
-    with started(words_of("clfbench", folder, *SLURM)) as process:
-        wait_for(lambda: all(fitting(folder, name) for name in holds))
+def test_cheap_cells_share_jobs_and_one_that_crashes_costs_only_itself(tmp_path):
+    classifiers = {"crashes": faulty("crashes"), "sleeps": held("sleeps", timeout=1), **cheap(98)}
+    folder = study_in(tmp_path / "packs", **classifiers)
+    hold(folder, "sleeps")
+    with on_slurm(folder, "--jobs", "2", "--retries", "1") as process:
+        words = " ".join(ended(process, status=1, seconds=600).stdout.split())
+    assert "it crashed its process (Aborted)" in words
+    assert "it passed its timeout of 1 s" in words
+    assert set(folder.table("summary").classifier) == set(cheap(98))
+    first_attempts, retry = [("2000M", "1:00:00")] * 20, ("4000M", "2:00:00")
+    assert sorted((job["memory"], job["time"]) for job in jobs_of(folder)) == [*first_attempts, retry]
+
+
+def test_a_cap_on_queued_jobs_spends_no_attempt(tmp_path):
+    folder = study_in(tmp_path / "capped", **cheap(6))
+    with on_slurm(folder, "--retries", "0", partition="capped") as process:
+        ended(process)
+    assert "lua: capped" in Path("/run/slurm/controller.log").read_text()
+    assert len(jobs_of(folder)) == 6
+
+
+def test_a_job_that_is_preempted_without_requeueing_is_submitted_again(tmp_path):
+    folder = study_in(tmp_path / "preempted", held=held())
+    (holding,) = hold(folder, "held")
+    with on_slurm(folder, partition="scavenger") as process:
+        wait_for(lambda: fitting(folder))
+        slurm("sbatch", "--partition=owner", "--output=/dev/null", "--wrap=true")
+        wait_for(lambda: len(fitting(folder)) == 2)
+        holding.unlink()
+        ended(process)
+    first, second = asked(folder, "held")
+    assert (first[0], second[1:]) == ("PREEMPTED", first[1:])
+
+
+def test_gpus_and_the_cores_of_one_fit_are_reserved(tmp_path):
+    folder = study_in(tmp_path / "gpus", gpu=faulty("gpu", gpus=2, fit_threads=3), many=TREE | {"gpus": 3})
+    with on_slurm(folder) as process:
+        assert "many failed on" in ended(process, status=1).stdout
+    assert [file.name for file in folder.path.glob("devices-*")] == ["devices-0,1-3"]
+
+
+def test_a_job_that_slurm_has_forgotten_is_submitted_again(tmp_path, request):
+    if "MinJobAge               = 2 sec" not in slurm("scontrol", "show", "config"):
+        again = [sys.executable, "-m", "pytest", "-m", "cluster", "-p", "no:cacheprovider", request.node.nodeid]
+        settings = os.environ | {"WITH_SLURM_SETTINGS": "MinJobAge=2"}
+        subprocess.run([ROOT / "tests/cluster/with-slurm", *again], cwd=ROOT, env=settings, check=True, timeout=600)
+        return
+    folder = study_in(tmp_path / "forgotten", held=held())
+    (holding,) = hold(folder, "held")
+    with on_slurm(folder) as process:
+        ((job, _),) = wait_for(lambda: fitting(folder))
+        process.send_signal(signal.SIGSTOP)  # as between two of its questions to Slurm
+        slurm("scancel", job)
+        wait_for(lambda: not jobs_of(folder))
+        holding.unlink()
+        process.send_signal(signal.SIGCONT)
+        ended(process)
+    assert len(fitting(folder)) == 2
+    assert "CANCELLED" in (folder.results / "logs/snakemake.log").read_text()
+
+
+def test_the_jobs_of_a_killed_run_cannot_harm_the_next(tmp_path):
+    folder = study_in(tmp_path / "killed", early=held("early"), late=held("late"), stray=held("stray"))
+    early, *_ = hold(folder, "early", "late", "stray")
+    with on_slurm(folder) as process:
+        wait_for(lambda: all(fitting(folder, name) for name in folder.study["classifiers"]))
         os.kill(process.pid, signal.SIGKILL)
         ended(process, status=-signal.SIGKILL)
+    jobs = {name: jobs_of(folder, name)[0]["id"] for name in folder.study["classifiers"]}
 
     def state(name):
-        return attempts(folder, name)[0]["state"]
+        return slurm("squeue", "--noheader", "--states=all", "--format=%T", "--jobs", jobs[name]).strip()
 
-    holds["early"].unlink()
+    early.unlink()
     wait_for(lambda: state("early") == "COMPLETED")
     # Under another name the next run cannot cancel it, as when that run is on a machine without Slurm.
-    slurm("scontrol", "update", f"JobId={attempts(folder, 'stray')[0]['id']}", "JobName=stray")
+    slurm("scontrol", "update", f"JobId={jobs['stray']}", "JobName=stray")
     for name in ("late", "stray"):
         folder.study["classifiers"][name] = {"class": "mine.Held", "params": {"var_smoothing": 0.5}}
     folder.write()
     run("clfbench", folder)
-    assert [job for job, _ in fitting(folder, "early")] == [int(attempts(folder, "early")[0]["id"])]
-    wait_for(lambda: state("late") == "CANCELLED")
-
-    before = folder.times("[pf]*/**/*")
-    assert state("stray") == "RUNNING"
-    holds["stray"].unlink()
-    wait_for(lambda: state("stray") not in ("RUNNING", "COMPLETING"))
-    assert folder.times("[pf]*/**/*") == before
+    assert [job for job, _ in fitting(folder, "early")] == [int(jobs["early"])]
+    wait_for(lambda: (state("late"), state("stray")) == ("CANCELLED", "COMPLETED"))
     assert_same_results(folder, run_locally(tmp_path / "local", **folder.study["classifiers"]))
 
 
 def test_a_profile_of_ones_own_passes_through_and_ctrl_c_cancels_its_jobs(tmp_path):
-    folder = study_in(tmp_path / "study", held=held())
-    (folder.path / "hold-held").touch()
+    folder = study_in(tmp_path / "own", held=held())
+    hold(folder, "held")
     profile = tmp_path / "profile"
     profile.mkdir()
-    settings = "executor: slurm\njobs: 2\nslurm-status-command: squeue\nset-resources: {train: {mem_mb: 700}}\n"
-    (profile / "config.yaml").write_text(settings)
+    (profile / "config.yaml").write_text("executor: slurm\njobs: 2\nset-resources: {train: {mem_mb: 1700}}\n")
     with started(words_of("clfbench", folder, "--profile", profile)) as process:
         wait_for(lambda: fitting(folder))
         os.killpg(process.pid, signal.SIGINT)
         assert "The same command resumes" in ended(process, status=1, seconds=30).stderr
-    wait_for(lambda: [(job["state"], job["memory"]) for job in jobs_of(folder)] == [("CANCELLED", "700M")], seconds=30)
+    wait_for(lambda: [job[:2] for job in asked(folder, "held")] == [("CANCELLED", "1700M")], seconds=30)

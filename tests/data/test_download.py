@@ -64,7 +64,10 @@ def test_a_download_sends_its_credentials_and_records_none(load, server, tmp_pat
     dataset = load(url=server.secret_url, sha256=SHA256.upper(), target="class")
     assert_is_clean(dataset)
     assert server.requests == [("/set?token=sesame", "Basic " + base64.b64encode(b"alice:hunter2").decode())]
-    assert (dataset.facts.source, dataset.facts.sha256) == (f"{server.address}/set", SHA256)
+    assert (dataset.facts.source, dataset.facts.sha256) == (
+        f"{server.address.replace('//', '//***:***@')}/set?token=***",
+        SHA256,
+    )
     assert_no_secret(f"{dataset.facts} {list(tmp_path.rglob('*'))} {caplog.text} {capfd.readouterr()}")
 
 

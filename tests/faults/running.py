@@ -14,7 +14,7 @@ import psutil
 from studies import LDA, ROOT, Folder, command
 
 MODULE = '''
-import ctypes, os, sys
+import ctypes, os, time
 from pathlib import Path
 from sklearn.naive_bayes import GaussianNB
 
@@ -38,12 +38,30 @@ class Held(GaussianNB):
         while (size := size_of(hold)) is not None:
             ctypes.PyDLL(None).sleep(600 if size else 1)  # keeps the GIL, as compiled code may
         return super().fit(features, labels)
+
+class Faulty(Held):
+    def fit(self, features, labels):
+        if self.name == "crashes":
+            os.abort()
+        if self.name == "greedy":
+            filled = b"x" * 700_000_000
+            time.sleep(0 if fitting_before(self.name) else 10)  # for Slurm to notice
+        if self.name == "gpu":
+            Path(f"devices-{os.environ['CUDA_VISIBLE_DEVICES']}-{os.environ['SLURM_CPUS_PER_TASK']}").touch()
+        return super().fit(features, labels)
+
+def fitting_before(name):
+    return any(Path().glob(f"fitting-{name}-*"))
 '''
 ENTRY_POINTS = ("clfbench", "snakemake")
 
 
 def held(name="held", **keys):
     return {"class": "mine.Held", "params": {"name": name}, **keys}
+
+
+def faulty(name, **keys):
+    return held(name, **keys) | {"class": "mine.Faulty"}
 
 
 def study_in(path, **classifiers):
@@ -62,7 +80,7 @@ def fitting(folder, name="held"):
     return sorted(tuple(map(int, file.name.split("-")[2:])) for file in folder.path.glob(f"fitting-{name}-*"))
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=200):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -100,7 +118,7 @@ def started(words):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def ended(process, status=0, seconds=200):
+def ended(process, status=0, seconds=300):
     """Its output, once it has ended cleanly."""
     out, err = process.communicate(timeout=seconds)
     assert process.returncode == status, out + err

@@ -2,14 +2,16 @@
 
 import shutil
 import subprocess
+import sys
 from copy import deepcopy
 
 import pandas as pd
 import pytest
 import yaml
 
-from faults.running import ended, started, wait_for, words_of
-from studies import Folder, clfbench
+from clfbench.files import read_json
+from faults.running import ended, held, started, study_in, wait_for, words_of
+from studies import LDA, Folder, clfbench
 
 MODULE = """
 import sys, time
@@ -162,3 +164,19 @@ def test_clean_frees_only_what_no_study_uses(folder, program):
 def test_config_on_the_command_line_is_obeyed(folder):
     assert "The F1 of mine" in folder.run("--", "--config", "metric=f1").stdout
     assert "Did you mean 'metric'?" in folder.run("--", "--config", "metrik=f1", status=2).stderr
+
+
+def test_two_studies_run_at_once_and_the_failure_of_one_stays_its_own(tmp_path):
+    """Both train the same cell at the same time, and `timeout` is no part of its key."""
+    folder = study_in(tmp_path, held=held())
+    other = folder.study | {"output": "other", "classifiers": {"held": held(timeout=1), "lda": LDA}}
+    (tmp_path / "other.yaml").write_text(yaml.safe_dump(other))
+    (tmp_path / "hold-held").touch()
+    words = [sys.executable, "-m", "clfbench", "run", tmp_path / "other.yaml"]
+    with started(words_of("clfbench", folder)) as first, started(words) as second:
+        assert "passed its timeout" in ended(second, status=1).stdout
+        assert first.poll() is None
+        (tmp_path / "hold-held").unlink()
+        ended(first)
+    receipts = [read_json(file)["error"] for file in tmp_path.glob(".clfbench/store/cells/*")]
+    assert sorted(map(bool, receipts)) == [False, False, True]

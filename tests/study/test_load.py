@@ -4,7 +4,6 @@ import pytest
 
 from clfbench.errors import UserError
 from clfbench.pipeline.opening import open_study
-from clfbench.study.schema import Study
 
 DATA = "datasets: {d: {builtin: wdbc}}\n"
 MODEL = "classifiers: {m: {class: sklearn.svm.SVC}}\n"
@@ -125,9 +124,17 @@ def test_a_glob_makes_each_file_a_data_set(load, tmp_path):
     assert list(paths.items()) == [("set2", "set2.csv.gz"), ("set10", "set10.csv"), ("one", "x[1].txt")]
 
 
-def test_the_published_study_reads_back_without_credentials(load):
-    study = load(
-        f"datasets: {{d: {{url: 'https://me:secret@example.org/x?key=secret', sha256: {'0' * 64}}}}}\n" + MODEL
-    )
-    assert "secret" not in str(study.publishable())
-    assert Study.model_validate(study.publishable()).classifiers == study.classifiers
+@pytest.mark.parametrize(
+    "text",
+    [
+        "classifiers: {a: {class: a.B, params: {api_key: hunter2 url: x}}}",
+        "classifiers:\n  a:\n    params:\n      password: 'hunter2\n     class: [",
+        "mlflow: https://a-rather-long-name-for-a-user-to-have-anywhere:hunter2hunter2@example.org\n" + MODEL,
+        "classifiers: {a: {class: a.B, params: [{token: hunter2}]}}",
+        "datasets: {d: {url: [hunter2]}}\n" + MODEL,
+    ],
+)
+def test_a_mistake_is_reported_without_the_secret_beside_it(load, text):
+    with pytest.raises(UserError) as raised:
+        load(text)
+    assert "hunter2" not in str(raised.value)

@@ -101,6 +101,8 @@ def test_a_record_is_whole_or_absent(study):
 def test_mistakes_get_a_message(study, tmp_path):
     for command in ("runs", "diff", "export"):
         assert "no run is recorded" in clfbench(command, cwd=tmp_path, status=2).stderr
+    assert "write --out a.zip" in clfbench("export", "a.zip", cwd=study.path, status=2).stderr
+    assert "no such study file" in clfbench("runs", "a.yaml", cwd=study.path, status=2).stderr
     assert "only one run" in clfbench("diff", cwd=study.path, status=2).stderr
     assert "there is no run 7" in clfbench("diff", 1, 7, cwd=study.path, status=2).stderr
     assert "two run numbers" in clfbench("diff", "one", cwd=study.path, status=2).stderr

@@ -16,7 +16,7 @@ TUNED = SVM | {"tune": {"C": [1, 10]}}
 def searches(classifiers, **keys):
     study = Study.model_validate({"datasets": {"d": {"builtin": "iris"}}, "classifiers": classifiers, **keys})
     resolved = resolve_measures(study)
-    assert resolve_measures(Study.model_validate(resolved.publishable())).classifiers == resolved.classifiers
+    assert resolve_measures(Study.model_validate(resolved.model_dump())).classifiers == resolved.classifiers
     assert {entry.search.metric for entry in resolved.classifiers.values()} <= measures_of(resolved).keys()
     return [tuple(entry.search.model_dump().values()) for entry in resolved.classifiers.values()]
 

@@ -50,16 +50,8 @@ def cell_of(wildcards):
     return plan.tasks[wildcards.key].cell
 
 
-def entry_of(wildcards):
-    return study.classifiers[cell_of(wildcards).classifier]
-
-
 def tasks_that(test):
     return one_of(key for key, task in plan.tasks.items() if test(study.classifiers[task.cell.classifier]))
-
-
-def cores_of(entry):
-    return max(entry.threads, entry.cores_per_fit)
 
 
 def published(wildcards):

@@ -9,6 +9,7 @@ rule draw_predictions:
         receipt=in_cache("draw_predictions/{dataset}/{validation}/{part}/{key}.json"),
     log:
         in_results("logs/draw_predictions/{dataset}/{validation}/{part}/{key}.log"),
+    retries: 0
     localrule: True
     run:
         session.run("draw_predictions", names(wildcards), input, output, log, {"part": wildcards.part})
@@ -23,6 +24,7 @@ rule draw_comparisons:
         receipt=in_cache("draw_comparisons/{dataset}/{part}/{key}.json"),
     log:
         in_results("logs/draw_comparisons/{dataset}/{part}/{key}.log"),
+    retries: 0
     localrule: True
     run:
         session.run("draw_comparisons", names(wildcards), input, output, log, {"part": wildcards.part})
@@ -38,6 +40,7 @@ rule figure:
         in_results("logs/figure/{dataset}/{figure}.{ending}.log"),
     wildcard_constraints:
         ending="pdf|svg|png|tiff|eps|csv",
+    retries: 0
     localrule: True
     run:
         session.run("figure", names(wildcards), input, output, log)

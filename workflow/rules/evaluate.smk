@@ -7,6 +7,7 @@ rule evaluate:
     log:
         in_results("logs/evaluate/{dataset}/{validation}/{key}.log"),
     priority: 1
+    retries: 0
     localrule: True
     run:
         session.run("evaluate", names(wildcards), input, output, log)
@@ -20,6 +21,7 @@ rule score_audit:
         receipt=in_cache("score_audit/{dataset}/{key}.json"),
     log:
         in_results("logs/score_audit/{dataset}/{key}.log"),
+    retries: 0
     localrule: True
     run:
         session.run("score_audit", names(wildcards), input, output, log)
@@ -34,6 +36,7 @@ rule compare:
     log:
         in_results("logs/compare/{dataset}/{key}.log"),
     priority: 1
+    retries: 0
     localrule: True
     run:
         session.run("compare", names(wildcards), input, output, log)

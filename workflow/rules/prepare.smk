@@ -10,6 +10,7 @@ rule download:
     log:
         in_results("logs/download/{key}.log"),
     priority: 2
+    retries: 0
     localrule: True
     run:
         session.run("download", DATA[wildcards.key], input, output, log)
@@ -23,6 +24,7 @@ rule split:
     log:
         in_results("logs/split/{key}.log"),
     priority: 2
+    retries: 0
     localrule: True
     run:
         session.run("split", SPLITS[wildcards.key], input, output, log)
@@ -34,6 +36,7 @@ rule check_classifier:
     log:
         in_results("logs/check_classifier/{classifier}/{key}.log"),
     priority: 3
+    retries: 0
     localrule: True
     run:
         session.run("check_classifier", names(wildcards), input, output, log)
@@ -50,6 +53,7 @@ rule check:
     log:
         in_results("logs/check/{key}.log"),
     priority: 3
+    retries: 0
     localrule: True
     run:
         session.run("check", {}, input, output, log)
@@ -62,6 +66,7 @@ rule export_splits:
         table=in_results(paths.SPLITS_CSV),
     log:
         in_results("logs/export_splits/{dataset}/{validation}.log"),
+    retries: 0
     localrule: True
     run:
         session.run("export_splits", names(wildcards), input, output, log)

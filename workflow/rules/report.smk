@@ -12,9 +12,10 @@ rule report:
         receipt=plan.receipts["report"][()],
     log:
         in_results("logs/report.log"),
+    retries: 0
     localrule: True
     run:
-        session.run("report", {}, input, output, log)
+        session.run("report", {}, input, output, log, {"secret_marks": plan.secret_marks})
 
 
 rule record:
@@ -24,6 +25,7 @@ rule record:
         receipt=plan.receipts["record"][()],
     log:
         in_results("logs/record.log"),
+    retries: 0
     localrule: True
     run:
         session.run("record", {}, input, output, log, {"started": plan.started})

@@ -1,4 +1,5 @@
 # `train` and `enter` make only the cells that the store lacks. The others are plain inputs of `publish`.
+# Only `train` goes to a cluster, and only there can another attempt help: every other rule has `retries: 0`.
 
 
 rule train:
@@ -7,22 +8,24 @@ rule train:
         splits=lambda wildcards: stored_splits(*cell_of(wildcards)[:2]),
         checked=plan.receipts_of("check"),
     output:
-        receipt=update(in_store(store.CELL)),
+        receipt=in_store(store.CELL),
     log:
         in_results("logs/train/{key}.log"),
     wildcard_constraints:
         key=tasks_that(lambda entry: entry.class_path),
-    threads: lambda wildcards: 1 if workflow.local_exec and workflow.is_main_process else cores_of(entry_of(wildcards))
+    threads: lambda wildcards: session.resources_of(wildcards.key).threads
     resources:
-        mem_mb=lambda wildcards: entry_of(wildcards).mem_mb * adapter.growth(wildcards.key),
-        runtime=lambda wildcards: entry_of(wildcards).runtime * adapter.growth(wildcards.key),
-        attempt=lambda wildcards, attempt: attempt,
+        **adapter.UNCOUNTED,
+        mem_mb=lambda wildcards: session.resources_of(wildcards.key).mem_mb,
+        runtime=lambda wildcards: session.resources_of(wildcards.key).runtime,
+        gpu=lambda wildcards: session.resources_of(wildcards.key).gpus,
+        nodes=1,
     params:
         cell=lambda wildcards: "/".join(cell_of(wildcards)),
     message:
         "train {params.cell} as {wildcards.key}"
     run:
-        session.train(wildcards.key, input, output, log, threads, resources.attempt)
+        session.train(wildcards.key, output, log)
 
 
 # Predictions made elsewhere.
@@ -31,12 +34,13 @@ rule enter:
         splits=lambda wildcards: stored_splits(*cell_of(wildcards)[:2]),
         checked=plan.receipts_of("check"),
     output:
-        receipt=update(in_store(store.CELL)),
+        receipt=in_store(store.CELL),
     log:
         in_results("logs/enter/{key}.log"),
     wildcard_constraints:
         key=tasks_that(lambda entry: entry.predictions),
     priority: 2
+    retries: 0
     localrule: True
     run:
         session.run("enter", cell_of(wildcards)._asdict(), input, output, log)
@@ -55,6 +59,7 @@ rule publish:
     log:
         in_results("logs/publish/{dataset}/{validation}/{key}.log"),
     priority: 1
+    retries: 0
     localrule: True
     run:
         session.run("publish", names(wildcards), input, output, log, {"cells": plan.cells_under(**names(wildcards))})

@@ -1,8 +1,9 @@
-# Only training is submitted. Threads, memory and run time come from each classifier's entry in the study.
+# Only training is submitted. Cores, memory, run time and GPUs come from each classifier's entry in the study.
 executor: slurm
 jobs: 100
 local-cores: 2
 retries: 2
-latency-wait: 30
-slurm-status-command: squeue  # sacct needs an accounting database
-slurm-init-seconds-before-status-checks: 5
+keep-going: true  # a cell whose jobs are all lost must not stop the others
+latency-wait: 90  # NFS may take a minute to show a new file
+slurm-init-seconds-before-status-checks: 40  # between two questions to Slurm
+slurm-status-command: squeue

@@ -32,7 +32,8 @@ def main(arguments: Namespace) -> int:
     print(f"Run {before.number} → run {after.number}")
     if not causes:
         was_retrained = before.manifest["stored"] != after.manifest["stored"]
-        print("The study, data, modules and environment are the same." + " Cells were trained again." * was_retrained)
+        same = "The study, data, modules and environment are the same."
+        print(f"{same} Cells were trained again." if was_retrained else same)
     print("\n".join(sections(causes | effects, None if arguments.all else MOST_LINES)))
     return 0
 

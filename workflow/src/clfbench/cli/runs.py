@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from clfbench.errors import UserError
 from clfbench.formatting import number, printable
@@ -10,9 +11,16 @@ from clfbench.results.records import Record, history
 from clfbench.tracking.changes import changes, commit
 
 
+def named_history(study_file: Path) -> list[Record]:
+    """Results outlive `config.yaml`, but any other name that does not exist is a slip."""
+    if study_file.name != "config.yaml" and not study_file.exists():
+        raise UserError(f"{study_file}: no such study file.")
+    return history(study_file)
+
+
 def main(arguments: Namespace) -> int:
     rows, previous, status = [["Run", "Finished", "Took", "Commit", "Changed", "Leader"]], None, 0
-    for record in history(arguments.config):
+    for record in named_history(arguments.config):
         try:
             rows.append(list(map(printable, _row(record, previous))))
             previous = record
@@ -34,14 +42,16 @@ def _row(record: Record, previous: Record | None) -> list[str]:
         f"{seconds:.1f} s" if seconds < 60 else str(timedelta(seconds=round(seconds))),
         commit(record.manifest),
         ", ".join(kind for kind in kinds if kind != "git"),
-        _leader(record) + "; incomplete" * outcome["is_incomplete"],
+        f"{_leader(record)}; incomplete" if outcome["is_incomplete"] else _leader(record),
     ]
 
 
 def _leader(record: Record) -> str:
-    verdict = next(iter(record.outcome["verdicts"]), None)
-    if not verdict or verdict["estimate"] is None:
+    verdicts, metric = record.outcome["verdicts"], record.manifest["study"]["metric"]
+    if not verdicts or verdicts[0]["estimate"] is None:
         return "none"
-    support = ", beats all rivals" if verdict["supported"] else ", not shown to beat all" * bool(verdict["against"])
-    metric = "mean " * (not verdict["dataset"]) + record.manifest["study"]["metric"]
-    return f"{verdict['leader']}: {metric} {number(verdict['estimate'])}{support}"
+    verdict = verdicts[0]
+    estimate = f"{metric if verdict['dataset'] else f'mean {metric}'} {number(verdict['estimate'])}"
+    if verdict["against"]:
+        estimate += ", beats all rivals" if verdict["supported"] else ", not shown to beat all"
+    return f"{verdict['leader']}: {estimate}"

@@ -5,6 +5,7 @@ import os
 import sys
 import traceback
 from argparse import Namespace
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,7 @@ from clfbench.location import LIBRARY
 from clfbench.measures.of_study import measures_of
 from clfbench.measures.problem import Problem
 from clfbench.pipeline.opening import open_study
+from clfbench.privacy.secrets import HidingStream, Secrets
 from clfbench.results import paths
 from clfbench.splitting.make import split_dataset
 from clfbench.splitting.splits import Splits
@@ -41,6 +43,15 @@ def main(arguments: Namespace) -> int:
 
     os.chdir(folder)
     sys.dont_write_bytecode = True
+    secrets = Secrets(study, folder)
+    with redirect_stdout(HidingStream(sys.stdout, secrets)), redirect_stderr(HidingStream(sys.stderr, secrets)):
+        try:
+            return _status_of_trying(study, dataset, classifiers, folder, arguments.pdb)
+        except UserError as error:
+            raise UserError(secrets.hide(str(error))) from None
+
+
+def _status_of_trying(study: Study, dataset: str, classifiers: list[str], folder: Path, debugs: bool) -> int:
     try:
         with importing_from(folder):
             _try(study, dataset, classifiers, folder)
@@ -52,7 +63,7 @@ def main(arguments: Namespace) -> int:
             raise
         cause = _first_cause(error) if isinstance(error, UserError) else error
         traceback.print_exception(cause)
-        if arguments.pdb:
+        if debugs:
             import pdb
 
             pdb.post_mortem(cause.__traceback__)

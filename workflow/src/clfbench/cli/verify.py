@@ -11,6 +11,8 @@ from clfbench.errors import UserError
 from clfbench.formatting import counted, printable
 from clfbench.pipeline.keys import data_key
 from clfbench.pipeline.opening import open_study
+from clfbench.privacy.finding import HIDDEN
+from clfbench.privacy.settings import dotted, to_fill_in, variables_in, written_secrets
 from clfbench.results import paths
 from clfbench.results.folder import STUDY_MARKER, claim
 from clfbench.results.records import Record, history, read_versioned
@@ -18,6 +20,7 @@ from clfbench.results.stored_study import stored_study
 from clfbench.study.location import study_folder
 from clfbench.tracking.agreement import compared_files, difference
 from clfbench.tracking.changes import changes
+from clfbench.tracking.relocating import holds_credentials
 from clfbench.tracking.rerun import rerun
 
 NO_CAUSE = (
@@ -36,6 +39,12 @@ def main(arguments: Namespace) -> int:
     except UserError as error:
         print(f"Run {record.number} is not verified: training needs the data.\n{arguments.config}: {error}")
         return 1
+    if places := ", ".join(map(dotted, to_fill_in(study))):
+        print(printable(f"{HIDDEN} stands for a secret in {places}. If training needs it, fill it in."))
+    left_aside = list(record.outcome["timings"])
+    # A model holds its params. Secrets, and the paths in an archive, may be of another length now.
+    if written_secrets(study) or variables_in(study) or not study.train:
+        left_aside.append("model_bytes")
     options = ["--cores", str(arguments.cores)] if arguments.cores else []
     if arguments.verbose:
         options.append("--verbose")
@@ -47,7 +56,7 @@ def main(arguments: Namespace) -> int:
             return 1
         again = read_versioned(fresh / paths.MANIFEST)
         files = compared_files([stored_study(record.manifest, results), stored_study(again, fresh)], fresh)
-        differences = ((file, difference(results / file, fresh / file, record.outcome["timings"])) for file in files)
+        differences = ((file, difference(results / file, fresh / file, left_aside)) for file in files)
         first = next((f"{study.results_folder / file}: {found}" for file, found in differences if found), None)
     causes = _causes(record, again)
     if first:
@@ -68,8 +77,9 @@ def _causes(record: Record, again: dict[str, Any]) -> dict[str, list[str]]:
     """`train` and `mlflow` change no result, and an archive keeps the user's files in other places."""
     made = record.manifest | record.manifest.get("trained", {})
     study = again["study"] | {key: made["study"][key] for key in ("train", "mlflow")}
-    before, after = (
-        manifest | {"files": {Path(path).name: checksum for path, checksum in manifest["files"].items()}, "git": None}
-        for manifest in (made, again | {"study": study})
-    )
-    return changes(before, after)
+    return changes(_wherever_it_lies(made), _wherever_it_lies(again | {"study": study}))
+
+
+def _wherever_it_lies(manifest: dict[str, Any]) -> dict[str, Any]:
+    files = {Path(path).name: checksum for path, checksum in manifest["files"].items() if not holds_credentials(path)}
+    return manifest | {"files": files, "git": None}

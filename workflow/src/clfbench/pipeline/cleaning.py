@@ -7,6 +7,7 @@ from pathlib import Path
 
 from clfbench.errors import UserError
 from clfbench.imports import OBJECTS
+from clfbench.pipeline.cluster.packs import JOBS
 from clfbench.pipeline.opening import open_study
 from clfbench.pipeline.plan import Plan
 from clfbench.pipeline.stored_fits import stored_batches
@@ -22,7 +23,7 @@ def clean(folder: Path) -> tuple[list[Path], int]:
     root = folder / Store.of_this_run().root
     if not (root / ".gitignore").exists():
         return [], 0
-    with (root / ".gitignore").open() as lock:
+    with (root / ".gitignore").open("r+") as lock:  # NFS gives this lock only to a writer
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -30,7 +31,7 @@ def clean(folder: Path) -> tuple[list[Path], int]:
         studies = _studies(folder, root)
         used = {file for study_file in studies for file in _used_by(study_file)}
         kinds = (store.DATA, store.SPLITS, store.CELL, store.SERIES)
-        folders = [root / Path(pattern).parent for pattern in kinds] + [folder / OBJECTS]
+        folders = [root / Path(pattern).parent for pattern in kinds] + [folder / OBJECTS, root / JOBS]
         return studies, sum(_remove_unused(each, used) for each in folders)
 
 

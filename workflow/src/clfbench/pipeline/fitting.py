@@ -1,8 +1,8 @@
 """What a worker does for a training job: find the fits that the store lacks, and make some of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from clfbench.pipeline.job import Job
 from clfbench.pipeline.watching import watched_so_far
 from clfbench.pipeline.worker import StepError, sendable
+from clfbench.privacy.local_paths import shown_path, with_params_moved, without_paths
+from clfbench.privacy.settings import hidden
 from clfbench.results.store import dataset_files
 from clfbench.results.watched import Watched
 from clfbench.study.audit import AUDIT
@@ -18,6 +20,7 @@ from clfbench.study.schema import CellName
 if TYPE_CHECKING:
     from clfbench.data.dataset import Dataset
     from clfbench.splitting.splits import Splits
+    from clfbench.training.predictions import Fit
 
 SAVE_EVERY = 2.0  # seconds; a run that is killed loses no more than this, and the fits that were under way
 
@@ -77,6 +80,17 @@ def find_stored(job: Job, share: int, shares: int, since: float) -> Fitted:
     return found
 
 
+def _for_readers(fit: "Fit", job: Job) -> "Fit":
+    """What a fit notes goes into reports and archives, and so holds no secret and no local path."""
+    folder, tune = job.study_folder, ("classifiers", job.names["classifier"], "tune")
+    return replace(
+        fit,
+        chosen=with_params_moved(hidden(fit.chosen, tune), partial(shown_path, folder=folder), tune),
+        warnings=[without_paths(job.secrets.hide(warning), folder) for warning in fit.warnings],
+        error=fit.error and without_paths(fit.error, folder),
+    )
+
+
 def fit_some(job: Job, numbers: Sequence[int]) -> Fitted:
     """Fit these splits in turn until it is time to save, and store the fits as one batch."""
     from clfbench.measures.of_study import measures_of
@@ -101,7 +115,7 @@ def fit_some(job: Job, numbers: Sequence[int]) -> Fitted:
         try:
             fits.append(next(making))
         except BaseException as raised:
-            error = sendable(raised, job.study_folder)
+            error = sendable(raised, job.study_folder, job.secrets)
             if not (is_audit and isinstance(error, StepError)):
                 made.error = error
                 break
@@ -112,5 +126,5 @@ def fit_some(job: Job, numbers: Sequence[int]) -> Fitted:
         made.seconds += took
     made.count, made.lacking, made.watched = len(fits), list(numbers[len(fits) :]), watched_so_far()
     if fits:
-        made.batches = [write_batch(_series(job), fits, seconds, made.watched)]
+        made.batches = [write_batch(_series(job), [_for_readers(fit, job) for fit in fits], seconds, made.watched)]
     return made

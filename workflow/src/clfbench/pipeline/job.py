@@ -7,11 +7,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from clfbench.files import write_json
 from clfbench.location import SCRIPTS
 from clfbench.pipeline.watching import watched_so_far
+from clfbench.privacy.secrets import Secrets
+from clfbench.results import paths
 from clfbench.results.store import Receipt
 from clfbench.results.watched import Watched
 from clfbench.study.schema import Study
+from clfbench.tracking.old_notes import cleaned_notes
 
 if TYPE_CHECKING:
     from clfbench.results.results import Results
@@ -22,7 +26,8 @@ class Job:
     """Its paths are absolute, because the user's code may change the working folder."""
 
     step: str
-    study: Study
+    study: Study  # with `***` for its secrets, unless the step needs them
+    secrets: Secrets
     study_folder: Path
     store_folder: Path
     names: Mapping[str, str]  # the user's names of its dataset, validation and classifier, as far as it has them
@@ -47,7 +52,16 @@ class Job:
     def results(self) -> "Results":
         from clfbench.results.opening import open_results  # not at the top: Snakemake's process has no use for it
 
-        return open_results(self.study, self.results_folder, self.study_folder)
+        return open_results(self.study, self.results_folder, self.study_folder, self._locate)
+
+    def _locate(self, name: Path) -> Path:
+        """Under `train: false` the stored notes may be the first release's. They are read through a cleaned copy."""
+        file, copy = self.results_folder / name, self.results_folder / paths.CACHE / name
+        are_given_notes = not self.study.train and name.suffix == ".json"
+        if are_given_notes and (cleaned := cleaned_notes(file, self.secrets, self.study_folder)):
+            write_json(copy, cleaned)
+            return copy
+        return file
 
     def finish(self, files: Iterable[Path] = (), watched: Iterable[Watched] = (), **notes: object) -> None:
         """Write the job's receipt. `files` are those that it wrote beyond the outputs that its rule names."""

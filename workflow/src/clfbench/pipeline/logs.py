@@ -1,4 +1,4 @@
-"""A job's log, which keeps the beginning and the end of what its workers print."""
+"""A job's log, which keeps the beginning and the end of what its workers print, without the secrets."""
 
 import os
 import threading
@@ -6,17 +6,24 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from clfbench.privacy.secrets import Secrets
+
 KEPT_AT_EACH_END = 500_000  # bytes
+LONGEST_SECRET = 4000  # bytes
 
 
 class Log:
-    """The file exists only if something was printed. Its beginning can be followed while the job runs."""
+    """The file exists only if something was printed. Its beginning can be followed while the job runs.
 
-    def __init__(self, path: Path, link: Path | None = None) -> None:
+    Only whole lines are written, since a secret that arrives in two pieces would not be recognised in either.
+    """
+
+    def __init__(self, path: Path, secrets: Secrets, link: Path | None = None) -> None:
         """`link` is a second path under which the log can be found."""
-        self.path, self._link = path, link
-        self._size = 0
-        self._end = bytearray()
+        self.path, self._secrets, self._link = path, secrets, link
+        self._room = KEPT_AT_EACH_END
+        self._left_out = 0
+        self._unwritten = bytearray()
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -25,22 +32,28 @@ class Log:
 
     def write(self, printed: bytes) -> None:
         with self._lock:
-            room = max(0, KEPT_AT_EACH_END - self._size)
-            self._size += len(printed)
-            self._append(printed[:room])
-            self._end += printed[room:]
-            del self._end[:-KEPT_AT_EACH_END]
+            searched = len(self._unwritten)
+            self._unwritten += printed
+            whole = 1 + max(self._unwritten.rfind(end, searched, self._room) for end in (b"\n", b"\r"))
+            self._append(self._unwritten[:whole])
+            del self._unwritten[:whole]
+            self._room = self._room - whole if len(self._unwritten) < self._room - whole else 0
+            if not self._room:
+                self._left_out += max(0, len(self._unwritten) - KEPT_AT_EACH_END)
+                del self._unwritten[:-KEPT_AT_EACH_END]
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        if (left_out := self._size - 2 * KEPT_AT_EACH_END) > 0:
-            self._append(f"\n[{left_out:,} bytes are left out here.]\n".encode())
-        self._append(bytes(self._end))
+        if self._left_out:
+            cut_line = self._unwritten.find(b"\n", 0, LONGEST_SECRET) + 1 or LONGEST_SECRET
+            del self._unwritten[:cut_line]
+            self._append(f"[{self._left_out + cut_line:,} bytes are left out here.]\n".encode())
+        self._append(self._unwritten)
         if self._link and self.path.exists():
             self._link.unlink(missing_ok=True)
             self._link.symlink_to(os.path.relpath(self.path, self._link.parent))
 
-    def _append(self, text: bytes) -> None:
+    def _append(self, text: bytes | bytearray) -> None:
         if text:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab") as file:
-                file.write(text)
+            with self.path.open("a", encoding="utf-8", errors="surrogateescape", newline="") as file:
+                file.write(self._secrets.hide(text.decode(errors="surrogateescape")))

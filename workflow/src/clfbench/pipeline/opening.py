@@ -1,6 +1,6 @@
 """Reading a study file, with every check that needs no data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from clfbench.study.load import load_study
 from clfbench.study.location import study_folder
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
+from clfbench.study.yaml_text import parse_yaml
 from clfbench.tracking.given import with_given_results
 
 
@@ -19,6 +20,18 @@ def open_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     with naming(path):
         _check_places(study, folder)
         return resolve_measures(study) if study.train else with_given_results(study, folder)
+
+
+def overrides_from(settings: Iterable[str]) -> dict[str, Any]:
+    """Those of `--config KEY=VALUE`, read as the study file would be."""
+    overrides: dict[str, Any] = {}
+    for setting in settings:
+        key, has_value, value = setting.partition("=")
+        if not has_value or not key.isidentifier():
+            raise UserError("--config takes KEY=VALUE, as in metric=f1.")
+        with naming(f"--config {key}"):
+            overrides |= parse_yaml(f"{key}: {value}")
+    return overrides
 
 
 def _check_places(study: Study, folder: Path) -> None:

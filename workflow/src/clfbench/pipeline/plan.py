@@ -8,13 +8,17 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from clfbench.files import sha256
+from clfbench.files import sha256, write
 from clfbench.location import own_code
+from clfbench.measures.of_study import measures_of
 from clfbench.pipeline import keys
 from clfbench.pipeline.keys import digest
+from clfbench.privacy.secrets import marks
+from clfbench.privacy.settings import hidden, without_credentials
 from clfbench.results import paths, store
 from clfbench.results.store import Receipt, Store
 from clfbench.results.watched import are_unchanged, versions_of
@@ -25,6 +29,7 @@ from clfbench.tracking.given import given_checksum
 
 FEW_DATASETS = 4  # with so few, each set of figures is drawn in parts, so that the last ones keep the cores busy
 PARTS = 2
+SALT = "salt"  # in the store: the random bytes with which secrets are marked
 
 
 class Task(NamedTuple):
@@ -44,23 +49,31 @@ class Plan:
         self.results, self.store = study.results_folder, Store.of_this_run()
         self.token, self.started = os.urandom(8).hex(), time.time()
         self.refits = bool(forced)
-        self.retries = 0  # of cluster jobs
+        self._salt_file = folder / self.store.root / SALT
+        self._salt = self._salt_file.read_bytes() if self._salt_file.is_file() else os.urandom(32)
+        self.secret_marks = marks(study, self._salt) if study.train else {}
 
         self.data: dict[str, Path] = {}  # by data set
         self.splits: dict[tuple[str, str], Path] = {}  # by data set and validation
         self.classifiers: dict[str, str] = {}  # their keys
         self.cells: dict[CellName, list[Path]] = {}  # a receipt for each task
         self.tasks: dict[str, Task] = {}  # those still to do, by key
+        self.failures: dict[Path, str] = {}  # for the receipts of those: why the last attempt failed, if it did
         self.receipts: defaultdict[str, dict[tuple[str, ...], Path]] = defaultdict(dict)  # by step, then names
         self.to_make: set[Path] = set()  # outputs that are missing or void
 
         if study.train:
-            self._plan_data("download" in forced)
-            self._plan_cells()
+            keyed = without_credentials(study)  # so that a new password or API key retrains nothing
+            self._plan_data(keyed, "download" in forced)
+            self._plan_cells(keyed)
         self._plan_checks()
         for dataset in study.datasets:
             self._plan_dataset(dataset)
         self._plan_report()
+
+    def keep_salt(self) -> None:
+        if self.secret_marks and not self._salt_file.exists():
+            write(self._salt_file, self._salt)
 
     def receipts_of(self, step: str, *names: str) -> list[Path]:
         """Of the step's jobs whose names begin with these."""
@@ -82,30 +95,30 @@ class Plan:
         has_files = all((self.folder / base / file).exists() for file in found.files)
         return found.error is None and has_files and are_unchanged(found.watched, self.folder)
 
-    def _in_store(self, pattern: str, key: str, attempts: Sequence[int], is_forced: bool) -> Path:
-        """The latest receipt that holds, or else a new one."""
-        receipts = [self.store.path(pattern, f"{key}-{number}") for number in attempts]
-        if not is_forced:
-            for receipt in receipts:
-                if self._holds(receipt, self.store.root):
-                    return receipt
-        new = self.store.path(pattern, f"{key}-{max(attempts, default=0) + 1}")
-        self.to_make.add(new)
-        return new
+    def _latest_that_holds(self, pattern: str, key: str, attempts: Sequence[int]) -> Path | None:
+        receipts = (self.store.path(pattern, f"{key}-{number}") for number in attempts)
+        return next((receipt for receipt in receipts if self._holds(receipt, self.store.root)), None)
 
-    def _plan_data(self, is_forced: bool) -> None:
-        study, attempts = self.study, self.store.attempts(store.DATA, self.folder)
+    def _new(self, pattern: str, key: str, number: int) -> Path:
+        receipt = self.store.path(pattern, f"{key}-{number}")
+        self.to_make.add(receipt)
+        return receipt
+
+    def _plan_data(self, study: Study, is_forced: bool) -> None:
+        attempts = self.store.attempts(store.DATA, self.folder)
         for dataset in study.datasets:
             key = keys.data_key(study, dataset, self.folder)
-            self.data[dataset] = self._in_store(store.DATA, key, attempts.get(key, []), is_forced)
+            numbers = attempts.get(key, [])
+            stored = None if is_forced else self._latest_that_holds(store.DATA, key, numbers)
+            self.data[dataset] = stored or self._new(store.DATA, key, max(numbers, default=0) + 1)
             for validation, method in study.methods_of(dataset).items():
                 splits = self.store.path(store.SPLITS, keys.splits_key(self.data[dataset].stem, method, study.seed))
                 self.splits[dataset, validation] = splits
                 if not (self.folder / splits).exists():
                     self.to_make.add(splits)
 
-    def _plan_cells(self) -> None:
-        study, attempts = self.study, self.store.attempts(store.CELL, self.folder)
+    def _plan_cells(self, study: Study) -> None:
+        attempts = self.store.attempts(store.CELL, self.folder)
         self.classifiers = {name: keys.classifier_key(study, name, self.folder) for name in study.classifiers}
         for cell in study.cells():
             splits = self.splits[cell.dataset, cell.validation]
@@ -116,10 +129,19 @@ class Plan:
             self.cells[cell] = []
             for share in range(shares):
                 own = digest(key, share, shares)
-                receipt = self._in_store(store.CELL, own, attempts.get(own, []), is_forced)
-                self.cells[cell].append(receipt)
-                if receipt in self.to_make:
-                    self.tasks.setdefault(receipt.stem, Task(cell, share, shares))
+                numbers = attempts.get(own, [])
+                stored = None if is_forced else self._latest_that_holds(store.CELL, own, numbers)
+                self.cells[cell].append(stored or self._add_task(Task(cell, share, shares), own, numbers))
+
+    def _add_task(self, task: Task, key: str, attempts: Sequence[int]) -> Path:
+        """Its receipt is numbered by the time, so that neither another study nor an old run's job writes the same."""
+        receipt = self._new(store.CELL, key, max(round(self.started * 1e6), max(attempts, default=0) + 1))
+        self.tasks.setdefault(receipt.stem, task)
+        if attempts:
+            with suppress(OSError, ValueError):
+                if error := Receipt.load(self.folder / self.store.path(store.CELL, f"{key}-{attempts[0]}")).error:
+                    self.failures[receipt] = error
+        return receipt
 
     def _add(self, step: str, names: tuple[str, ...], settings: object, after: Iterable[Path] = ()) -> None:
         """A job whose outputs lie in the results folder."""
@@ -135,9 +157,11 @@ class Plan:
             if study.classifiers[name].class_path:
                 self._add("check_classifier", (name,), key)
         style = [sha256(file) for file in matching_files(study.report.style, self.folder)]
-        self._look = digest(study.report.model_dump(), style, versions_of("matplotlib"), self._shown("classifiers"))
+        self._look = digest(
+            study.report.model_dump(exclude={"tables"}), style, versions_of("matplotlib"), self._shown("classifiers")
+        )
         order = [list(getattr(study, section)) for section in ("datasets", "classifiers", "validation")]
-        self._whole_study = digest(study.model_dump(), order, style)
+        self._whole_study = digest(hidden(study.model_dump()), self.secret_marks, order, style)
         self._add("check", (), self._whole_study, [*self.receipts_of("check_classifier"), *self.splits.values()])
 
     def _shown(self, section: str) -> list[tuple[str, object]]:
@@ -150,7 +174,7 @@ class Plan:
         scoring = digest(
             study.datasets[dataset].model_dump(include=SCORING_KEYS - {"label"}),
             list(study.classifiers),
-            [study.seed, measures, keys.origins(measures, self.folder)],
+            [study.seed, list(measures_of(study)), measures, keys.origins(measures, self.folder)],
             None if study.train else given_checksum(study, self.folder),
         )
         if study.train:

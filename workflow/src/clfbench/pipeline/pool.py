@@ -99,6 +99,9 @@ class Reservation:
 
     def __enter__(self) -> Worker:
         try:
+            if self.worker and self.worker.has_died():  # which is no fault of the job that gets it next
+                self.worker.close()
+                self.worker = None
             self.worker = self.worker or Worker(self.surroundings)
         except BaseException:
             self.pool.release(self)

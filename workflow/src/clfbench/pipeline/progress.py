@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from clfbench.files import write_json
 from clfbench.formatting import listing, printable
@@ -20,37 +20,48 @@ SAVE_EVERY = 1.0  # seconds
 CLEAR_LINE = "\x1b[K"
 
 
+class Tally(NamedTuple):
+    """How far one attempt at a task has got."""
+
+    stored: int  # fits that it found in the store
+    made: int
+    seconds: float  # that those took
+
+
 class Progress:
     """Counts fits. Jobs report to it from their threads."""
 
     def __init__(self) -> None:
         self.cores = 1
+        self.remark = ""
         self.is_expecting = False
+        self._expected: dict[Task, int] = {}
         self._left: dict[Task, int] = {}
         self._total = 0
+        self._tallies: dict[Task, Tally] = {}
         self._running: dict[Task, None] = {}
-        # Fits and their seconds so far, for each cell, each classifier, and (under None) the whole run.
-        self._fits: Counter[object] = Counter()
-        self._seconds: defaultdict[object, float] = defaultdict(float)
         self._lock = threading.Lock()
 
     def expect(self, fits: Mapping[Task, int]) -> None:
         with self._lock:
             if not self.is_expecting:
-                self._left, self._total, self.is_expecting = dict(fits), sum(fits.values()), True
+                self._expected, self._left = dict(fits), dict(fits)
+                self._total, self.is_expecting = sum(fits.values()), True
 
-    def begin(self, task: Task, already_stored: int) -> None:
+    def begin(self, task: Task) -> None:
         with self._lock:
             self._running[task] = None
-            self._left[task] = self._left.get(task, 0) - already_stored
-            self._total -= already_stored
 
-    def advance(self, task: Task, fits: int, seconds: float) -> None:
+    def note(self, task: Task, tally: Tally) -> None:
         with self._lock:
-            self._left[task] -= fits
-            for key in (task.cell, task.cell.classifier, None):
-                self._fits[key] += fits
-                self._seconds[key] += seconds
+            if task not in self._tallies:  # what a later attempt finds, an earlier one has made
+                self._total -= tally.stored
+            self._tallies[task], self._running[task] = tally, None
+            self._left[task] = self._expected[task] - tally.stored - tally.made
+
+    def pause(self, task: Task) -> None:
+        with self._lock:
+            self._running.pop(task, None)
 
     def end(self, task: Task) -> None:
         with self._lock:
@@ -73,16 +84,24 @@ class Progress:
         parts = [f"{done:,} of {self._total:,} fits"]
         if seconds is not None:
             parts.append(f"about {timedelta(seconds=round(seconds))} left")
+        if self.remark:
+            parts.append(self.remark)
         return printable(", ".join(parts) + (f"; running {running}" if running else ""))
 
     def _seconds_left(self) -> float | None:
         """A cell that has not begun is taken to be as slow as its classifier so far, or else as the run so far."""
-        if not self._fits[None]:
+        made: Counter[object] = Counter()
+        taken: defaultdict[object, float] = defaultdict(float)
+        for task, tally in self._tallies.items():
+            for group in (task.cell, task.cell.classifier, None):
+                made[group] += tally.made
+                taken[group] += tally.seconds
+        if not made[None]:
             return None
         seconds = 0.0
         for task, fits in self._left.items():
-            known = next(key for key in (task.cell, task.cell.classifier, None) if self._fits[key])
-            seconds += fits * self._seconds[known] / self._fits[known]
+            known = next(group for group in (task.cell, task.cell.classifier, None) if made[group])
+            seconds += fits * taken[known] / made[known]
         return seconds / self.cores
 
 

@@ -8,10 +8,10 @@ from clfbench.files import write
 from clfbench.pipeline.job import Job
 from clfbench.pipeline.keys import digest
 from clfbench.results import paths
-from clfbench.results.batches import read_batch, split_digest
+from clfbench.results.batches import latest_fits, split_digest
 from clfbench.results.store import Receipt
 from clfbench.splitting.splits import Splits
-from clfbench.training.predictions import APPARENT, Cell, Fit, Fits, failed, gather
+from clfbench.training.predictions import APPARENT, Fits, failed, gather
 
 
 def publish_file(source: Path, target: Path) -> Path:
@@ -35,7 +35,7 @@ def publish_cell(job: Job, classifier: str, receipts: Sequence[Receipt], splits:
     elif _holds(files, fingerprint):
         return files
     else:
-        cell = _gathered(batches, wanted, fingerprint)
+        cell = gather(latest_fits(batches, splits), fingerprint)
     fits.unlink(missing_ok=True)  # it vouches for the other two, and so goes first and comes last
     cell.save(predictions, seen, fits, splits.classes, splits.labels)
     return files
@@ -45,11 +45,3 @@ def _holds(files: list[Path], fingerprint: str) -> bool:
     with suppress(OSError, ValueError):
         return all(map(Path.exists, files)) and Fits.load(files[-1]).fingerprint == fingerprint
     return False
-
-
-def _gathered(batches: list[Path], wanted: set[str], fingerprint: str) -> Cell:
-    """`batches` are oldest first, so a split that was fitted again gives its latest fit."""
-    fits: dict[str, Fit] = {}
-    for batch in batches:
-        fits |= {split: fit for split, fit in read_batch(batch).items() if split in wanted}
-    return gather(fits.values(), fingerprint)

@@ -54,12 +54,8 @@ class Status:
 
     def failure(self, cell: CellName) -> str | None:
         """Why the cell's last attempt failed, if it did."""
-        for receipt in self._plan.cells[cell]:
-            key, _, attempt = receipt.stem.rpartition("-")
-            last = self._plan.folder / receipt.with_stem(f"{key}-{int(attempt) - 1}")
-            if receipt in self._plan.to_make and last.exists() and (error := Receipt.load(last).error):
-                return error
-        return None
+        causes = [self._plan.failures[receipt] for receipt in self._plan.cells[cell] if receipt in self._plan.failures]
+        return causes[0] if causes else None
 
     def so_far(self, cell: CellName) -> SoFar:
         plan, study = self._plan, self._plan.study

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -13,7 +14,7 @@ from clfbench.pipeline.keys import fitting_settings, runs_own_code
 from clfbench.pipeline.logs import Log
 from clfbench.pipeline.plan import Task
 from clfbench.pipeline.pool import Needs, Pool, Reservation
-from clfbench.pipeline.progress import Progress
+from clfbench.pipeline.progress import Tally
 from clfbench.pipeline.worker import CallAbandoned
 from clfbench.results.store import Receipt
 
@@ -25,10 +26,10 @@ class TimedOut(Exception):
 
 
 class Training:
-    def __init__(self, job: Job, task: Task, pool: Pool, log: Log, progress: Progress) -> None:
-        self._job, self._task, self._pool, self._log, self._progress = job, task, pool, log, progress
+    def __init__(self, job: Job, task: Task, pool: Pool, log: Log, tell: Callable[[Tally], None]) -> None:
+        self._job, self._task, self._pool, self._log, self._tell = job, task, pool, log, tell
         self._entry = job.study.classifiers[task.cell.classifier]
-        self._done = Fitted()
+        self._done, self._tally = Fitted(), Tally(0, 0, 0.0)
         self._waiting: deque[int] = deque()
         self._began: dict[int, float] = {}  # when each thread's present call began
         self._error: Exception | None = None
@@ -40,7 +41,8 @@ class Training:
         with self._pool.reserved(Needs()) as worker:
             self._done = worker.call(self._log, find_stored, self._job, task.share, task.shares, since)
         self._waiting.extend(self._done.lacking)
-        self._progress.begin(task, self._done.count)
+        self._tally = Tally(self._done.count, 0, 0.0)
+        self._tell(self._tally)
 
         is_isolated = runs_own_code(fitting_settings(self._job.study, task.cell.classifier))
         needs = Needs(is_isolated, entry.cores_per_fit, entry.gpus)
@@ -79,7 +81,8 @@ class Training:
             self._done.count += made.count
             self._done.seconds += made.seconds
             self._waiting.extendleft(reversed(made.lacking))
-        self._progress.advance(self._task, made.count, made.seconds)
+            self._tally = Tally(self._tally.stored, self._tally.made + made.count, self._tally.seconds + made.seconds)
+            self._tell(self._tally)
         if made.error:
             raise made.error
 

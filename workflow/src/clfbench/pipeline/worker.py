@@ -22,6 +22,7 @@ from clfbench.errors import UserError
 from clfbench.pipeline.logs import Log
 from clfbench.pipeline.server import CONTEXT, kill_with_descendants
 from clfbench.pipeline.watching import start_watching
+from clfbench.privacy.secrets import Secrets
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 PATIENCE = 0.05  # seconds between looks at whether a call is still wanted
@@ -50,6 +51,7 @@ class Surroundings:
 
     study_folder: Path
     unwatched: tuple[Path, ...]  # clfbench's own folders
+    secrets: Secrets
     # An isolated worker runs the user's code. It serves one job only, and what it imports and opens is watched.
     is_isolated: bool = False
     gpus: tuple[str, ...] = ()
@@ -92,6 +94,10 @@ class Worker:
         if error:
             raise error
         return result  # type: ignore[no-any-return]
+
+    def has_died(self) -> bool:
+        """As an idle worker does when the system, short of memory, picks it."""
+        return bool(wait([self._process.sentinel], 0))
 
     def _copy_printed(self, log: Log) -> bool:
         """Whether the pipe is still open."""
@@ -140,21 +146,23 @@ def _serve(calls: Connection, printing: Connection, surroundings: Surroundings) 
         while True:
             function, arguments = calls.recv()
             os.chdir(surroundings.study_folder)
-            outcome = _outcome_of(function, arguments, surroundings.study_folder)
+            outcome = _outcome_of(function, arguments, surroundings)
             sys.stdout.flush()
             sys.stderr.flush()
             calls.send(outcome)
 
 
-def _outcome_of(function: Callable[..., object], arguments: tuple[object, ...], folder: Path) -> tuple[object, object]:
+def _outcome_of(
+    function: Callable[..., object], arguments: tuple[object, ...], surroundings: Surroundings
+) -> tuple[object, object]:
     try:
         return function(*arguments), None
     except BaseException as error:
-        return None, sendable(error, folder)
+        return None, sendable(error, surroundings.study_folder, surroundings.secrets)
 
 
-def sendable(error: BaseException, study_folder: Path) -> Exception:
-    """Print the error for the log, and give it a form that the run's own process can receive."""
+def sendable(error: BaseException, study_folder: Path, secrets: Secrets) -> Exception:
+    """Print the error for the log, and give it a form that the run's own process can receive and show."""
     from clfbench.training.failure import describe_failure  # only workers import `training`
 
     cause: BaseException | None = error
@@ -165,9 +173,9 @@ def sendable(error: BaseException, study_folder: Path) -> Exception:
         cause = cause.__context__
     if isinstance(error, UserError):
         print(error)
-        return UserError(str(error))
+        return UserError(secrets.hide(str(error)))
     traceback.print_exception(error)
-    return StepError(describe_failure(error, study_folder))
+    return StepError(secrets.hide(describe_failure(error, study_folder)))
 
 
 def _end_with_parent() -> None:

@@ -1,4 +1,4 @@
-"""Downloads that are whole and checked, or absent. No message holds more of an address than its host and path."""
+"""Downloads that are whole and checked, or absent. No message holds an address's secrets."""
 
 import logging
 import re
@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from clfbench.errors import UserError
+from clfbench.privacy.finding import without_secrets
 from clfbench.readers.limits import MAX_BYTES
-from clfbench.study.datasets import without_credentials
 
 SILENCE_LIMIT = 30.0  # seconds without a byte that end one attempt
 RETRIES = 2
@@ -66,7 +66,7 @@ def download(url: str, path: Path, checksum: str | None, check: Callable[..., No
         if getattr(error, "errno", None):  # the disk failed, not the network
             raise
         raise UserError(
-            f"cannot download {without_credentials(url)}: {_reason(error, checksum)}. "
+            f"cannot download {without_secrets(url)}: {_reason(error, checksum)}. "
             "Check the entry and the network, or fetch the file yourself and name it in `path`."
         ) from None
     return path

@@ -5,19 +5,22 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 
 from clfbench.errors import UserError, suggest
 from clfbench.files import sha256
 from clfbench.formatting import counted, listing
+from clfbench.privacy.finding import without_secrets
+from clfbench.privacy.settings import resolved, variable_of
 from clfbench.readers.columns import Words, read_words
 from clfbench.readers.download import download
 from clfbench.readers.loader import read_builtin, read_loader
 from clfbench.readers.openml import read_openml
 from clfbench.readers.read import read_further_table, read_table
 from clfbench.readers.table import Table
-from clfbench.study.datasets import DatasetEntry, without_credentials
+from clfbench.study.datasets import DatasetEntry
 from clfbench.study.patterns import matching_files
 
 
@@ -110,8 +113,9 @@ def read_source(entry: DatasetEntry, folder: Path, downloads: Path, scratch: Pat
         table, digest = read_openml(entry, downloads, scratch)
         return Source(table.name, digest, [table])
     if entry.url and entry.sha256:
-        address, digest = without_credentials(entry.url), entry.sha256.lower()
-        name = entry.member or address.rstrip("/").rpartition("/")[2]
-        table = read_table(download(entry.url, downloads / digest, f"sha256:{digest}"), name, entry, scratch)
+        url, variable, digest = resolved(entry.url), variable_of(entry.url), entry.sha256.lower()
+        address = f"the address in {variable}" if variable else without_secrets(url)
+        name = entry.member or urlsplit(url).path.rstrip("/").rpartition("/")[2] or "the download"
+        table = read_table(download(url, downloads / digest, f"sha256:{digest}"), name, entry, scratch)
         return Source(_described(address, entry), digest, [table])
     return _read_local(entry, folder, scratch)

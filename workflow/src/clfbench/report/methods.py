@@ -6,13 +6,13 @@ from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison
 from clfbench.evaluation.intervals import MOST_COUNTED_SPLITS
 from clfbench.formatting import counted, listing
+from clfbench.libraries import LIBRARIES
 from clfbench.measures.of_study import measures_of
 from clfbench.report.bibliography import cite, cited, reference, resolve
 from clfbench.report.model import Section, Text
 from clfbench.results.results import Results
 from clfbench.study.classifiers import THREAD_PARAMS, ClassifierEntry, Distribution
 from clfbench.study.schema import ACROSS, Study
-from clfbench.tracking.manifest import LIBRARIES, as_recorded
 
 EVERY = 1000  # a methods text names every classifier and test
 DATA_REFERENCES = {"wdbc": "street1993"}
@@ -102,7 +102,7 @@ def _setting(value: object) -> str:
         return _call(str(value["class"]), value.get("params") or {})
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {_setting(each)}" for key, each in value.items()) + "}"
-    return "[" + ", ".join(map(_setting, value)) + "]" if isinstance(value, list) else as_recorded(str(value))
+    return "[" + ", ".join(map(_setting, value)) + "]" if isinstance(value, list) else str(value)
 
 
 def _call(class_path: str, params: Mapping[str, object]) -> str:

@@ -30,7 +30,6 @@ SLURM_JOB_NAME = ".slurm-job-name"
 
 # Working files of one release, rebuilt whenever they are missing.
 CACHE = ".cache"
-PLAN = ".cache/plan.pickle"
 PROGRESS = ".cache/progress.json"
 
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from clfbench.study.entry import Entry
+from clfbench.study.entry import Address, Entry
 
 SOURCES = ("builtin", "path", "url", "openml", "loader")
 WHITESPACE = "whitespace"
@@ -13,12 +13,6 @@ WHITESPACE = "whitespace"
 # These keys change how predictions are scored or shown, never the predictions.
 PROBLEM_KEYS = {"positive", "order", "weights", "costs"}
 SCORING_KEYS = PROBLEM_KEYS | {"label", "prevalence", "recall_target"}
-
-
-def without_credentials(url: str) -> str:
-    """The address without user, password, query and fragment, any of which can hold a secret."""
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
 TestFiles = str | Annotated[dict[str, str], Field(min_length=1)] | None
@@ -29,7 +23,7 @@ class DatasetEntry(Entry):
         None, description="A data set that ships with scikit-learn."
     )
     path: str | None = Field(None, description="A data file. A glob makes each file a data set, named after the file.")
-    url: str | None = Field(None, description="An HTTP(S) address to download. Needs `sha256`.")
+    url: Address = Field(None, description="An HTTP(S) address to download, or `{env: NAME}`. Needs `sha256`.")
     sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$", description="The checksum of the downloaded file.")
     member: str | None = Field(None, description="The file to read inside a zip or tar archive.")
     openml: int | None = Field(None, gt=0, description="An OpenML data set id.")
@@ -114,7 +108,7 @@ class DatasetEntry(Entry):
         given = [source for source in SOURCES if getattr(self, source) is not None]
         if len(given) != 1:
             raise ValueError(f"give exactly one of {', '.join(SOURCES)}; found {' and '.join(given) or 'none'}.")
-        if self.url and urlsplit(self.url).scheme not in ("http", "https"):
+        if isinstance(self.url, str) and urlsplit(self.url).scheme not in ("http", "https"):
             raise ValueError("`url` must start with http:// or https://. For a local file, use `path`.")
         if self.url and not self.sha256:
             raise ValueError(

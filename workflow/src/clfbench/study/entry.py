@@ -1,10 +1,20 @@
 """What all parts of the study file share."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from clfbench.errors import suggest
+from clfbench.privacy.settings import variable_of
+
+
+def _check_address(given: Any) -> Any:
+    if not (isinstance(given, str | None) or (variable_of(given) and isinstance(given["env"], str))):
+        raise ValueError("give an address, or `{env: NAME}` for the address in an environment variable.")
+    return given
+
+
+Address = Annotated[str | dict[Literal["env"], str] | None, BeforeValidator(_check_address)]
 
 
 class Entry(BaseModel):

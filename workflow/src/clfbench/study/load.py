@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from clfbench.errors import UserError, suggest
+from clfbench.privacy.finding import is_secret, without_secrets
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.location import study_folder
 from clfbench.study.patterns import is_pattern, matching_files, where_to_look
@@ -83,7 +84,8 @@ def _explain(error: ErrorDetails) -> str:
         for index, part in enumerate(place)
     ]
     keys = ".".join(str(part) for index, part in enumerate(place) if index < 2 or not is_union_tag[index])
-    found = "" if "url" in keys or isinstance(error["input"], dict) else f"; found {repr(error['input'])[:60]}"
+    given = without_secrets(repr(error["input"]))[:60]
+    found = "" if isinstance(error["input"], dict | list) or is_secret(keys, given.strip("'")) else f"; found {given}"
     if place[2:3] == ("tune",) and len(place) == 5 and error["type"] != "value_error":
         return (
             f"{keys.rpartition('.')[0]}: give each param a list, as in `C: [0.1, 1, 10]`, or `{{low: 0.1, high: 10}}`."

@@ -10,8 +10,8 @@ from clfbench.errors import suggest
 from clfbench.files import file_name
 from clfbench.study.audit import AUDIT, AuditEntry
 from clfbench.study.classifiers import ClassifierEntry, Search
-from clfbench.study.datasets import DatasetEntry, without_credentials
-from clfbench.study.entry import Entry
+from clfbench.study.datasets import DatasetEntry
+from clfbench.study.entry import Address, Entry
 from clfbench.study.measures import MeasureEntry
 from clfbench.study.report import ReportEntry
 from clfbench.study.validation import Method, Validation, default_validation
@@ -31,7 +31,9 @@ class CellName(NamedTuple):
 
 
 class MlflowEntry(Entry):
-    uri: str | None = Field(None, description="The tracking URI. Default: MLFLOW_TRACKING_URI, else results/mlflow.db.")
+    uri: Address = Field(
+        None, description="The tracking URI, or `{env: NAME}`. Default: MLFLOW_TRACKING_URI, else results/mlflow.db."
+    )
     experiment: str | None = Field(None, description="The experiment's name. Default: the study's title.")
 
 
@@ -133,14 +135,6 @@ class Study(Entry):
     def labels(self, section: str) -> dict[str, str]:
         """The shown name of each entry of `datasets`, `classifiers` or `validation`."""
         return {name: entry.label or name for name, entry in getattr(self, section).items()}
-
-    def publishable(self) -> dict[str, Any]:
-        """The study with its defaults filled in, and no credentials. It reads back as a study."""
-        content = self.model_dump(mode="python", exclude={"output"})
-        for entry, key in [*((dataset, "url") for dataset in content["datasets"].values()), (content["mlflow"], "uri")]:
-            if entry and entry[key] and not entry[key].startswith(("sqlite:", "file:")):
-                entry[key] = without_credentials(entry[key])
-        return content
 
     @field_validator("validation", mode="before")
     @classmethod

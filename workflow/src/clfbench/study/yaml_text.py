@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 
 from clfbench.errors import UserError
+from clfbench.privacy.finding import up_to_a_secret
 
 MOST_VALUES = 200_000  # after aliases are expanded
 DEEPEST = 40
@@ -42,8 +43,7 @@ def parse_yaml(text: str) -> Any:
         mark, lines = error.problem_mark or error.context_mark, text.splitlines()
         where = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         shown = range(max(mark.line - 3, 0), min(mark.line + 1, len(lines))) if mark else ()
-        # An address may hold credentials.
-        excerpt = "".join(f"\n{n + 1:>5} | {re.sub('://.*', '://…', lines[n])[:100]}" for n in shown)
+        excerpt = "".join(f"\n{n + 1:>5} | {up_to_a_secret(lines[n])[:100]}" for n in shown)
         raise UserError(
             f"{where}not valid YAML: {error.problem}. Check that this line and those above it are indented like their "
             f"neighbours, with spaces, and that text with `:`, `#`, `*`, `%` or brackets is in quotes.{excerpt}"

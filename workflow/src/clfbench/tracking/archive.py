@@ -1,27 +1,39 @@
 """One zip file from which a run's figures and report regenerate."""
 
 import os
-import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from itertools import takewhile
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from clfbench.errors import UserError, naming
-from clfbench.files import replacing, sha256
+from clfbench.files import read_json, replacing, sha256, write, write_json
+from clfbench.privacy.finding import HIDDEN
+from clfbench.privacy.local_paths import shown_path, with_params_moved
+from clfbench.privacy.secrets import Secrets
+from clfbench.privacy.settings import dotted, hidden, to_fill_in, variables_in
 from clfbench.results import paths
 from clfbench.results.folder import STUDY_MARKER, written_files
 from clfbench.results.records import Record, read_versioned
-from clfbench.results.stored_study import GIVEN, is_as_recorded, missing_files, stored_files, stored_study
+from clfbench.results.stored_study import (
+    GIVEN,
+    is_as_recorded,
+    missing_files,
+    stored_checksum,
+    stored_files,
+    stored_study,
+)
 from clfbench.results.watched import fingerprint
+from clfbench.study.imports import import_paths
 from clfbench.study.location import DEFAULT_OUTPUT
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import Study
-from clfbench.tracking.inputs import archived
+from clfbench.tracking.old_notes import cleaned_notes
+from clfbench.tracking.relocating import Places, holds_credentials, moved_manifest, place_of_module, study_text
 from clfbench.tracking.requirements import requirements
 
 # Zip files hold local times, and Snakemake refuses inputs that another time zone has put in the future.
@@ -36,56 +48,104 @@ Run {number} of a clfbench study. The report is results/report.html, and results
     clfbench run                       # figures, tables and report from the stored predictions; trains nothing
     clfbench verify                    # trains afresh in a scratch folder and compares; needs the data
 
-{data}
+{remarks}
 """
 
 
-class _Places:
-    """Where the user's files go in the archive. Those from outside the study's folder go under `outside/`."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._outside: dict[Path, Path] = {}
-
-    def of(self, pattern: str, match: str | Path | None = None) -> str:
-        """The new form of a path or pattern in the study, or of one file that it matches."""
-        named, full = (
-            Path(os.path.normpath(self.folder / Path(it).expanduser())) for it in (pattern, match or pattern)
-        )
-        if named.is_relative_to(self.folder):
-            return full.relative_to(self.folder).as_posix()
-        base = Path(*takewhile(lambda part: not re.search(r"[*?[{]", part), named.parent.parts))
-        place = self._outside.setdefault(base, Path("outside", str(len(self._outside) + 1)))
-        return (place / full.relative_to(base)).as_posix()
-
-
-def export(folder: Path, record: Record, archive: Path, with_data: bool) -> None:
-    """`record` is the study's last."""
+def export(folder: Path, record: Record, archive: Path, with_data: bool) -> list[str]:
+    """`record` is the study's last. Returns what the archive's README says of the things that were left out."""
     if archive.exists() or archive.is_symlink():
         raise UserError(f"{archive} already exists. Move it away, or name another file with --out.")
-    manifest = record.manifest
-    study, places = stored_study(manifest, record.results), _Places(folder)
-    members: dict[str, Path | str] = {
-        "README.txt": README.format(
-            title=study.title,
-            number=record.number,
-            data="The data files are included." if with_data else "The data files are not included.",
-        ),
-        "config.yaml": archived(study, folder, places.of),
-        "requirements.txt": requirements(manifest["packages"]),
-        f"{DEFAULT_OUTPUT}/{STUDY_MARKER}": "",
-    }
-    members |= {f"{DEFAULT_OUTPUT}/{file}": record.results / file for file in _results(study, record)}
-    members |= dict(_own_files(manifest, folder, places, with_data))
+    with TemporaryDirectory(prefix="clfbench-export-") as scratch:
+        packer = _Packer(folder, record, Path(scratch))
+        packer.add_own_files(with_data)
+        packer.add_results()
+        data = "The data files are included." if with_data else "The data files are not included."
+        remarks = "\n".join([data, *packer.remarks])
+        readme = README.format(title=packer.study.title, number=record.number, remarks=remarks)
+        _write(archive, {"README.txt": readme, **packer.members})
+    return packer.remarks
 
-    patterns = {study.report.style: study.report.style} | (study.outside_predictions() if with_data else {})
-    for name, checksum in manifest["files"].items():
-        if name in patterns:
-            file = _unchanged(name, folder / Path(name).expanduser(), checksum, sha256)
-            members[places.of(patterns[name], file)] = file
-    if with_data:
-        members |= dict(_data_files(study, folder, record, places))
-    _write(archive, members)
+
+class _Packer:
+    """A file that has to be changed for the archive is copied to `scratch` first."""
+
+    def __init__(self, folder: Path, record: Record, scratch: Path) -> None:
+        self._folder, self._record, self._scratch = folder, record, scratch
+        self.study, self._places = stored_study(record.manifest, record.results), Places(folder)
+        self._secrets = Secrets(self.study, folder)
+        self._blanked: dict[str, Path] = {}  # the changed copies of modules, by their places
+        self.members: dict[str, Path | str] = {
+            "config.yaml": study_text(self.study, self._places),
+            "requirements.txt": requirements(record.manifest["packages"]),
+            f"{DEFAULT_OUTPUT}/{STUDY_MARKER}": "",
+        }
+        self.remarks = list(_what_training_needs(self.study))
+
+    def add_own_files(self, with_data: bool) -> None:
+        study, manifest, folder, places = self.study, self._record.manifest, self._folder, self._places
+        for place, file in _own_files(manifest, folder, places, with_data):
+            self.members[place] = self._without_secrets(place, file) if file.suffix == ".py" else file
+        patterns = {study.report.style: study.report.style} | (study.outside_predictions() if with_data else {})
+        for name, checksum in manifest["files"].items():
+            if name in patterns:
+                file = _unchanged(name, folder / Path(name).expanduser(), checksum, sha256)
+                self.members[places.of(patterns[name], file)] = file
+        if with_data:
+            self.members |= dict(_data_files(study, folder, self._record, places))
+
+    def _without_secrets(self, place: str, module: Path) -> Path:
+        source = module.read_bytes().decode(errors="surrogateescape")
+        blanked = self._secrets.hide_in_code(source)
+        if blanked == source:
+            return module
+        self.remarks.append(f"What looks like a secret in {place} is replaced by {HIDDEN}.")
+        copy = self._blanked[place] = self._scratch / "modules" / place
+        write(copy, blanked.encode(errors="surrogateescape"))
+        return copy
+
+    def add_results(self) -> None:
+        study, results = self.study, self._record.results
+        files = {file: results / file for file in _results(study, self._record)}
+        notes = list(stored_files(study, paths.FACTS, paths.FITS))
+        changed = {file: it for file in notes if (it := cleaned_notes(results / file, self._secrets, self._folder))}
+        for file in notes:  # all of them, since their checksum is taken there
+            files[file] = self._scratch / file
+            write_json(files[file], changed.get(file) or read_json(results / file))
+
+        shown = with_params_moved(hidden(study), partial(shown_path, folder=self._folder))
+        if changed or (self._record.manifest["format_version"] == 1 and shown != study):
+            self.remarks.append("The reports show secrets or local paths, and are left out. `clfbench run` makes them.")
+            files = {file: source for file, source in files.items() if file.name not in (paths.HTML, paths.PDF)}
+        for file in [file for file in files if file.name == paths.MANIFEST]:
+            files[file] = self._scratch / file
+            write_json(files[file], self._manifest(read_versioned(results / file)))
+        self.members |= {f"{DEFAULT_OUTPUT}/{file}": source for file, source in files.items()}
+
+    def _manifest(self, manifest: Mapping[str, Any]) -> dict[str, Any]:
+        """Its checksums are those of the files in the archive."""
+        moved = moved_manifest(manifest, self._places)
+        for place, copy in self._blanked.items():
+            if about := moved.get("watched", {}).get(place):
+                moved["watched"][place] = about | {"fingerprint": fingerprint(copy)}
+            for module in moved["modules"]:
+                if place_of_module(module, copy) == place:
+                    moved["modules"][module] = sha256(copy)
+        made = stored_study(manifest, self._record.results)
+        if not missing_files(made, self._scratch, paths.FACTS, paths.FITS):  # else `train: false` has dropped entries
+            moved["stored"] = stored_checksum(made, self._scratch)
+        return moved
+
+
+def _what_training_needs(study: Study) -> Iterator[str]:
+    if places := to_fill_in(hidden(study)):
+        yield f"To train again, put your own secret for each {HIDDEN} in config.yaml: {', '.join(map(dotted, places))}."
+    for name in dict.fromkeys(variables_in(study.model_dump(exclude={"mlflow"})).values()):
+        yield f"To train again, set the environment variable {name}."
+    for path in dict.fromkeys(import_paths(study.model_dump())):
+        name, is_object, _ = path.partition("@")
+        if is_object:
+            yield f"{name} was an object in a Python session, and is left out. Name it in config.yaml, from a module."
 
 
 def _results(study: Study, record: Record) -> list[Path]:
@@ -104,28 +164,20 @@ def _results(study: Study, record: Record) -> list[Path]:
 
 
 def _own_files(
-    manifest: Mapping[str, Any], folder: Path, places: _Places, with_data: bool
+    manifest: Mapping[str, Any], folder: Path, places: Places, with_data: bool
 ) -> Iterator[tuple[str, Path]]:
     """The user's modules and, with the data, the other files that those opened."""
     if "watched" not in manifest:  # format version 1 has only the modules' names
         for module, checksum in manifest["modules"].items():
             file = _unchanged(f"the module {module}", _find_module(module, folder), checksum, sha256)
-            yield _place_of_module(module, file), file
+            yield place_of_module(module, file), file
     for name, about in manifest.get("watched", {}).items():
         path = Path(os.path.normpath(folder / name))
-        # A hidden file, such as `.env` or `~/.netrc`, is where credentials are kept.
-        is_hidden = any(part.startswith(".") and part != os.pardir for part in Path(name).parts)
-        if about["module"] or (not is_hidden and (with_data or path.suffix == ".py")):
+        if about["module"] or (not holds_credentials(name) and (with_data or path.suffix == ".py")):
             _unchanged(
                 f"the module {about['module']}" if about["module"] else name, path, about["fingerprint"], fingerprint
             )
-            is_outside = about["module"] and not path.is_relative_to(folder)
-            yield _place_of_module(about["module"], path) if is_outside else places.of(name), path
-
-
-def _place_of_module(module: str, file: Path) -> str:
-    """Beside the study file, where Python finds it."""
-    return module.replace(".", "/") + ("/__init__.py" if file.name == "__init__.py" else file.suffix)
+            yield places.of_watched(name, about["module"]), path
 
 
 def _find_module(module: str, folder: Path) -> Path:
@@ -142,21 +194,25 @@ def _unchanged(name: str, file: Path, checksum: str, checksum_of: Callable[[Path
     return file
 
 
-def _data_files(study: Study, folder: Path, record: Record, places: _Places) -> Iterator[tuple[str, Path]]:
+def _data_files(study: Study, folder: Path, record: Record, places: Places) -> Iterator[tuple[str, Path]]:
     """A loader's files are among those that were watched."""
     from clfbench.readers.sources import read_source  # not at the top: it brings pandas
 
     downloads = record.results / paths.DOWNLOADS
     for name, entry in study.datasets.items():
-        if entry.loader:
-            continue
-        with naming(f"datasets.{name}"), TemporaryDirectory() as scratch:
-            if read_source(entry, folder, downloads, Path(scratch)).sha256 != record.manifest["data"][name]["sha256"]:
-                raise UserError(f"the data have changed since the last run. {RUN_AGAIN}")
+        if entry.path or entry.openml:  # a download's checksum is its name
+            with naming(f"datasets.{name}"), TemporaryDirectory() as scratch:
+                found = read_source(entry, folder, downloads, Path(scratch)).sha256
+                if found != record.manifest["data"][name]["sha256"]:
+                    raise UserError(f"the data have changed since the last run. {RUN_AGAIN}")
         for path in entry.files.values():
             yield from ((places.of(path, file), file) for file in matching_files(path, folder))
         if entry.url or entry.openml:
-            files = downloads.glob(str(entry.sha256).lower() if entry.url else f"openml-{entry.openml}[.-]*")
+            files = list(downloads.glob(str(entry.sha256).lower() if entry.url else f"openml-{entry.openml}[.-]*"))
+            if not files:
+                raise UserError(
+                    f"datasets.{name}: its download is gone. `clfbench run -- --forcerun download` gets it."
+                )
             yield from ((f"{DEFAULT_OUTPUT}/{paths.DOWNLOADS}/{file.name}", file) for file in files)
 
 

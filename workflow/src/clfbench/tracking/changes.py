@@ -2,7 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
+from operator import eq
 from typing import Any
+
+from clfbench.privacy.settings import dotted, hidden, written_secrets
 
 ABSENT: Any = object()
 LONGEST_VALUE = 60
@@ -10,30 +14,63 @@ LONGEST_VALUE = 60
 
 def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, list[str]]:
     """A line for each change, by kind. Kinds without a change are left out."""
-    old, new = before["study"], after["study"]
+    old, new = hidden(before["study"]), hidden(after["study"])  # format version 1 holds secrets
+    if before["format_version"] != after["format_version"]:
+        old, new = _with_todays_keys(old), _with_todays_keys(new)
     study = list(changed_values("", old, new))
-    study += changed_values("the deciding validation", *(next(iter(it["validation"])) for it in (old, new)))
+    (was_deciding, *_), (deciding, *_) = old["validation"], new["validation"]
+    study += changed_values("the deciding validation", was_deciding, deciding)
     found = {
-        "data": [
-            f"{name}: other content" + f", {was['rows']:,} → {now['rows']:,} rows" * (was["rows"] != now["rows"])
-            for name, now in after["data"].items()
-            if (was := before["data"].get(name, now))["sha256"] != now["sha256"]
-        ],
+        "data": list(_changed_data(before["data"], after["data"])),
         "study": study,
-        "modules": _changed_files(before["modules"], after["modules"]),
+        "secrets": changed_secrets(before, after),
+        "modules": _changed_files(_modules(before), _modules(after)),
         "files": _changed_files(before["files"], after["files"]),
         "environment": [
             *changed_values("", before["packages"], after["packages"]),
             *changed_values("", before["machine"], after["machine"]),
         ],
-        "git": [f"{commit(before)} → {commit(after)}"] * (before["git"] != after["git"]),
+        "git": [f"{commit(before)} → {commit(after)}"] if before["git"] != after["git"] else [],
     }
     return {kind: lines for kind, lines in found.items() if lines}
 
 
+def _with_todays_keys(study: dict[str, Any]) -> Any:
+    """So that a key which a release has added does not show as the user's change."""
+    from clfbench.study.schema import Study  # not at the top: listing runs should not wait for pydantic
+
+    return json.loads(json.dumps(Study.model_validate(study).model_dump()))
+
+
+def _modules(manifest: Mapping[str, Any]) -> dict[str, str]:
+    """A run with `train: false` imports no estimator, but its predictions came from them."""
+    return {**manifest.get("trained", {}).get("modules", {}), **manifest["modules"]}
+
+
+def _changed_data(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+    for name, now in after.items():
+        was = before.get(name, now)
+        if was["sha256"] != now["sha256"]:
+            rows = f", {was['rows']:,} → {now['rows']:,} rows" if was["rows"] != now["rows"] else ""
+            yield f"{name}: other content{rows}"
+
+
+def changed_secrets(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
+    """Two marks can be compared only if they have one salt, which a new store changes."""
+    old, new = _secret_marks(before), _secret_marks(after)
+    both = {place: (old[place].partition(":"), mark.partition(":")) for place, mark in new.items() if place in old}
+    return [f"{place}: changed" for place, (was, now) in both.items() if was[0] == now[0] and was != now]
+
+
+def _secret_marks(manifest: Mapping[str, Any]) -> dict[str, str]:
+    unhidden = {dotted(place): f":{value}" for place, value in written_secrets(manifest["study"]).items()}
+    return unhidden | dict(manifest.get("secrets", {}))
+
+
 def commit(manifest: Mapping[str, Any]) -> str:
-    git = manifest["git"]
-    return str(git["commit"][:8] + "+dirty" * git["dirty"]) if git else "none"
+    if not (git := manifest["git"]):
+        return "none"
+    return f"{git['commit'][:8]}+dirty" if git["dirty"] else str(git["commit"][:8])
 
 
 def changed_values(key: str, before: Any, after: Any) -> Iterator[str]:
@@ -44,15 +81,23 @@ def changed_values(key: str, before: Any, after: Any) -> Iterator[str]:
             )
     elif before is ABSENT or after is ABSENT:
         value, verb = (after, "added") if before is ABSENT else (before, "removed")
-        yield f"{key}: {verb}" + ("" if isinstance(value, dict) else f" ({_shown(value)})")
+        yield f"{key}: {verb}" + ("" if isinstance(value, dict) else f" ({_cut(_text(value))})")
     # As text, because 1, 1.0 and true mean different things to an estimator, and NaN must equal itself.
     elif json.dumps(before, sort_keys=True) != json.dumps(after, sort_keys=True):
-        yield f"{key}: {_shown(before)} → {_shown(after)}"
+        was, now = _text(before), _text(after)
+        # Of two long values, the part where they begin to differ is shown.
+        agreeing = len(list(takewhile(bool, map(eq, was, now))))
+        start = max(0, agreeing - LONGEST_VALUE // 2) if max(len(was), len(now)) > LONGEST_VALUE else 0
+        yield f"{key}: {_cut(was, start)} → {_cut(now, start)}"
 
 
-def _shown(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= LONGEST_VALUE else text[: LONGEST_VALUE - 1] + "…"
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _cut(text: str, start: int = 0) -> str:
+    rest = f"…{text[start:]}" if start else text
+    return rest if len(rest) <= LONGEST_VALUE else rest[: LONGEST_VALUE - 1] + "…"
 
 
 def _changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:

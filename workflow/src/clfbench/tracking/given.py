@@ -1,10 +1,15 @@
 """The stored files that everything else derives from, which a study with `train: false` takes as given."""
 
+import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from clfbench.errors import UserError, suggest
 from clfbench.measures.of_study import resolve_measures
+from clfbench.privacy.finding import HIDDEN
+from clfbench.privacy.settings import Place, hidden, mapped, values_in, variables_in
 from clfbench.results import paths
 from clfbench.results.records import read_versioned
 from clfbench.results.stored_study import GIVEN, is_as_recorded, missing_files, stored_study, upgraded
@@ -12,7 +17,6 @@ from clfbench.study.classifiers import NON_FITTING_KEYS
 from clfbench.study.datasets import SCORING_KEYS
 from clfbench.study.schema import Study
 from clfbench.tracking.changes import changed_values
-from clfbench.tracking.manifest import as_recorded
 
 # Keys that may change without making the stored predictions those of another study.
 FREE_KEYS = {
@@ -37,7 +41,7 @@ def with_given_results(study: Study, folder: Path) -> Study:
     manifest = read_versioned(results / paths.MANIFEST)
     made = stored_study(manifest, results)
     study = resolve_measures(upgraded(_tuned_as(made, study), manifest, results))
-    if changes := list(_changes(made, study)):
+    if changes := list(_changes(made, study, manifest["format_version"])):
         raise UserError(
             f"the stored predictions were made with other settings ({changes[0]}). "
             "Undo the change, or remove `train: false` to train."
@@ -60,8 +64,24 @@ def _tuned_as(made: Study, study: Study) -> Study:
     return study.model_copy(update={"classifiers": classifiers})
 
 
-def _changes(made_study: Study, asked_study: Study) -> Iterator[str]:
-    made, asked = as_recorded(made_study.publishable()), as_recorded(asked_study.publishable())
+def _comparable(made_study: Study, asked_study: Study, format_version: int) -> list[dict[str, Any]]:
+    """Both studies as a manifest holds them, but without what a manifest cannot tell."""
+    made, asked = (hidden(json.loads(json.dumps(study.model_dump()))) for study in (made_study, asked_study))
+    was = values_in(made)
+    filled_in = {place for place in variables_in(asked) if HIDDEN in str(was.get(place))}
+
+    def told(place: Place, value: Any) -> Any:
+        if place in filled_in:  # as `{env: NAME}` where an archive has `***`
+            return HIDDEN
+        if format_version == 1 and isinstance(value, str):  # it kept only an address's host and path
+            return re.sub(r"://(?:[^/\s]*@)?([^\s?#]*)\S*", r"://\1", value)
+        return value
+
+    return [mapped(made, told), mapped(asked, told)]
+
+
+def _changes(made_study: Study, asked_study: Study, format_version: int) -> Iterator[str]:
+    made, asked = _comparable(made_study, asked_study, format_version)
     yield from changed_values("seed", made["seed"], asked["seed"])
     for section, free in FREE_KEYS.items():
         for name, entry in asked[section].items():

@@ -1,10 +1,10 @@
-"""The user's files that a run used, and the same study for another folder."""
+"""The manifest of a study's run, with the user's files that it used."""
 
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from clfbench.files import sha256
+from clfbench.privacy.settings import hidden
 from clfbench.results import paths
 from clfbench.results.records import read_versioned
 from clfbench.results.results import Results
@@ -12,18 +12,16 @@ from clfbench.results.stored_study import stored_checksum
 from clfbench.results.watched import Watched, versions_of
 from clfbench.study.imports import top_modules
 from clfbench.study.patterns import matching_files
-from clfbench.study.schema import Study
-from clfbench.study.writing import dump_study
 from clfbench.tracking.manifest import manifest
 
 OF_TRAINING = ("format_version", "created", "packages", "modules", "files", "git", "machine")
 
 
-def describe(results: Results, watched: Iterable[Watched]) -> dict[str, Any]:
+def describe(results: Results, watched: Iterable[Watched], secret_marks: Mapping[str, str]) -> dict[str, Any]:
     """The manifest of a study whose cells are all stored. `watched` is all that the user's code used."""
     study, folder = results.study, results.study_folder
     assert study is not None and results.folder is not None
-    resolved, watched = study.publishable(), sorted(watched)
+    resolved, watched = hidden(study.model_dump(exclude={"output"})), sorted(watched)
     imported = top_modules(resolved) | {each.name for each in watched if each.is_library}
     libraries = {name: version for module in sorted(imported) for name, version in versions_of(module).items()}
     data = {name: {"source": it.source, "sha256": it.sha256, "rows": it.rows} for name, it in results.facts.items()}
@@ -36,28 +34,9 @@ def describe(results: Results, watched: Iterable[Watched]) -> dict[str, Any]:
         "files": files | {each.name: each.identity for each in own if not each.module},
         "watched": {each.name: {"fingerprint": each.identity, "module": each.module} for each in own},
         "stored": stored_checksum(study, results.folder),
+        "secrets": dict(secret_marks),
     }
     if not study.train:
         trained = read_versioned(results.folder / paths.MANIFEST)
         described["trained"] = {key: trained[key] for key in OF_TRAINING}
     return described
-
-
-def archived(study: Study, folder: Path, move: Callable[[str], str]) -> str:
-    """The text of a study file that trains nothing and logs nothing, with each path replaced by `move(path)`."""
-    content = study.model_dump(include={"title", "seed", "metric", "alpha"})
-    content |= study.model_dump(exclude_defaults=True, exclude={"mlflow", "train", "validation", "output"})
-    content |= study.model_dump(include={"validation"}, exclude_none=True)
-    for name, entry in study.classifiers.items():
-        if entry.tune:  # in full, since it would otherwise follow a later change of `metric`
-            content["classifiers"][name]["search"] = entry.search.model_dump(exclude_none=True)
-    places = [(entry, key) for entry in content["datasets"].values() for key in ("path", "test")]
-    places += [(entry, "predictions") for entry in content["classifiers"].values()]
-    if matching_files(study.report.style, folder):
-        places.append((content.get("report", {}), "style"))
-    for entry, key in places:
-        if isinstance(entry.get(key), dict):
-            entry[key] = {name: move(path) for name, path in entry[key].items()}
-        elif key in entry:
-            entry[key] = move(entry[key])
-    return dump_study(content | {"train": False})

@@ -3,7 +3,6 @@
 import json
 import os
 import platform
-import re
 import subprocess
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -12,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from clfbench import __version__
+from clfbench.libraries import LIBRARIES
 from clfbench.results.records import FORMAT_VERSION
-
-LIBRARIES = ("scikit-learn", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "snakemake", "typst")
 
 
 def manifest(
@@ -29,24 +27,13 @@ def manifest(
     return {
         "format_version": FORMAT_VERSION,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "study": as_recorded(study),
+        "study": json.loads(json.dumps(study)),
         "data": data,
         "packages": packages | {name: version(name) for name in LIBRARIES} | dict(libraries or {}),
         "modules": {},
         "git": _git(folder, results),
         "machine": {"system": f"{platform.system()} {platform.machine()}", "cores": os.cpu_count() or 1},
     }
-
-
-def as_recorded(value: Any) -> Any:
-    """As it reads back from JSON, and without the credentials of any address, such as one in an estimator's params."""
-    if isinstance(value, Mapping):
-        return {key if isinstance(key, str) else json.dumps(key): as_recorded(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(as_recorded, value))
-    if isinstance(value, str):
-        return re.sub(r"://(?:[^/\s]*@)?([^\s?#]*)\S*", r"://\1", value)
-    return value
 
 
 def _git(folder: Path, results: Path) -> dict[str, Any] | None:

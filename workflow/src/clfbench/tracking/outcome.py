@@ -10,8 +10,6 @@ from clfbench.comparison.result import Comparison
 from clfbench.measures.of_study import measures_of
 from clfbench.study.schema import ACROSS, Study
 
-REVERSED = {"better": "worse", "worse": "better"}
-
 
 def outcome(
     study: Study, comparisons: Mapping[str, Mapping[str, Comparison]], started: float, is_incomplete: bool
@@ -31,10 +29,9 @@ def outcome(
 
 
 def _verdict(comparison: Comparison) -> dict[str, Any]:
-    leader = next(iter(comparison.order), None)
+    leader = comparison.order[0] if comparison.order else None
     estimate = math.nan if leader is None else float(comparison.estimates[leader].value)
-    against: dict[str, str] = {it.b: it.outcome for it in comparison.differences if it.a == leader}
-    against |= {it.a: REVERSED.get(it.outcome, it.outcome) for it in comparison.differences if it.b == leader}
+    against = {it.other(leader): it.outcome_of(leader) for it in comparison.differences if leader in (it.a, it.b)}
     return {
         "headline": comparison.verdict.headline,
         "findings": comparison.verdict.findings,

@@ -8,6 +8,7 @@ from clfbench.errors import UserError
 from clfbench.files import write_json
 from clfbench.results import paths
 from clfbench.results.records import FORMAT_VERSION, Record, records_in
+from clfbench.tracking.changes import changed_secrets
 
 TABLES = ("summary", "tests")
 # The parts of a manifest that results depend on. The rest says when and where.
@@ -33,8 +34,10 @@ def keep(results: Path, manifest: dict[str, Any], outcome: dict[str, Any]) -> Re
 
 def _holds(record: Record, manifest: dict[str, Any], tables: list[Path]) -> bool:
     try:
-        return all(record.manifest.get(key) == manifest[key] for key in CAUSES) and all(
-            file.read_bytes() == (record.folder / file.name).read_bytes() for file in tables
+        return (
+            all(record.manifest.get(key) == manifest[key] for key in CAUSES)
+            and not changed_secrets(record.manifest, manifest)
+            and all(file.read_bytes() == (record.folder / file.name).read_bytes() for file in tables)
         )
     except (UserError, OSError):
         return False

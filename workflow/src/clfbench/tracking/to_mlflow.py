@@ -11,13 +11,13 @@ from importlib.util import find_spec
 from itertools import product
 from typing import Any
 
-from clfbench.errors import UserError
+from clfbench.errors import UserError, naming
 from clfbench.evaluation.result import Assessment, Evaluation
+from clfbench.privacy.settings import resolved
 from clfbench.results import paths
 from clfbench.results.records import Record
 from clfbench.study.schema import TRANSDUCTIVE, MlflowEntry, Study
 from clfbench.tracking.changes import commit
-from clfbench.tracking.manifest import as_recorded
 
 RECORD_TAG = "clfbench.record"
 LONGEST_KEY, LONGEST_VALUE, MOST_RUNS = 250, 6000, 50_000  # MLflow's limits
@@ -26,10 +26,12 @@ DEFAULT_SETTINGS = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_HTTP_REQUEST_MAX
 
 
 class MlflowError(Exception):
-    """Its message holds no credentials."""
+    """The run is complete, but not logged."""
 
 
-def check_installed() -> None:
+def check_entry(entry: MlflowEntry) -> None:
+    with naming("mlflow.uri"):
+        resolved(entry.uri or "")
     if not all(map(find_spec, ("mlflow", "alembic"))):
         raise UserError("mlflow: logging needs the extra. Run `pip install 'clfbench[mlflow]'`, or remove this key.")
 
@@ -38,18 +40,20 @@ def log_run(
     entry: MlflowEntry, study: Study, record: Record, evaluations: Mapping[str, Mapping[str, Evaluation]]
 ) -> None:
     """Log the cells that are not there yet. `evaluations` are by data set, then view."""
-    uri = entry.uri or os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{record.results / paths.MLFLOW}"
+    uri = (
+        resolved(entry.uri or "")
+        or os.environ.get("MLFLOW_TRACKING_URI")
+        or f"sqlite:///{record.results / paths.MLFLOW}"
+    )
     for name, value in DEFAULT_SETTINGS.items():
         os.environ.setdefault(name, value)
-    logging.disable()  # MLflow's log lines and errors quote the whole address
+    logging.disable()  # MLflow's log lines would bury the cause
     try:
         _log_cells(uri, entry.experiment or study.title, record, evaluations)
     except Exception as error:
-        address = as_recorded(uri)
-        reason = " ".join(str(error).split())[:400] if address == uri else type(error).__name__
         raise MlflowError(
-            f"run {record.number} is complete and recorded, but logging it to {address} failed ({reason}). "
-            "`clfbench run` tries again, and trains nothing"
+            f"run {record.number} is complete and recorded, but logging it to {uri} failed. `clfbench run` tries "
+            f"again, and trains nothing. MLflow said: {error}"
         ) from None
     finally:
         logging.disable(logging.NOTSET)

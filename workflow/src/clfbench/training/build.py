@@ -1,7 +1,6 @@
 """Build the unfitted steps and estimator that a classifier's entry describes."""
 
 import inspect
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from clfbench.errors import UserError, suggest
 from clfbench.imports import load_object
+from clfbench.privacy.settings import resolved, variable_of
 from clfbench.study.classifiers import THREAD_PARAMS, ClassifierEntry, Step
 from clfbench.training import boosters
 from clfbench.training.class_codes import ClassCodes
@@ -141,13 +141,8 @@ class _Builder:
             # Fits must share no estimator, nor a generator that each would move on.
             is_changed_by_fits = is_estimator or isinstance(found, list | tuple | dict | RandomState | Generator)
             return deepcopy(found) if is_changed_by_fits else found
-        if list(value) == ["env"]:
-            if value["env"] not in os.environ:
-                raise UserError(
-                    f"the environment variable {value['env']} is not set. Set it where clfbench runs, "
-                    f"as with `export {value['env']}=…`."
-                )
-            return os.environ[value["env"]]
+        if variable_of(value):
+            return resolved(value)
         return {key: self._resolve(item) for key, item in value.items()}
 
     def _set_tuned(self, built: Any, key: str, value: Any, steps: Sequence[Part]) -> None:

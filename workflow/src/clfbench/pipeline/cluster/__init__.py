@@ -1,0 +1,1 @@
+"""Training on other machines. Nothing here knows Snakemake: `adapter` joins the two."""
