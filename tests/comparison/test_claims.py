@@ -10,7 +10,8 @@ import pytest
 from clfbench.comparison.result import Question
 from clfbench.figures.ranks import _deciding_bars
 from clfbench.measures import MEASURES
-from clfbench.report.measure_tables import across_table, headline_table
+from clfbench.report.main_table import MainTable
+from clfbench.report.measure_tables import headline_table
 from clfbench.report.view import View
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
@@ -92,15 +93,40 @@ def check_headline(comparison, evidence):
     return len(clauses)
 
 
-def check_marks(cells, evidence):
-    """`cells` are by classifier."""
-    bold = [name for name, cell in cells.items() if cell.standing == "best"]
-    marked = [name for name, cell in cells.items() if cell.standing == "not_worse"]
-    for name in marked:
-        tested = [best for best in bold if frozenset([best, name]) in evidence.rows]
-        assert tested
-        assert not any(evidence.differ(best, name) for best in tested)
-    return len(marked)
+def check_marks(cells, baseline, measure, evidence):
+    """`cells` are by classifier. Exactly those are marked that a test told from the baseline or the best."""
+    values = {name: round(measure.sign * it.number, 10) for name, it in cells.items() if not np.isnan(it.number)}
+    best = [name for name, value in values.items() if value == max(values.values())]
+    assert [name for name, cell in cells.items() if cell.is_bold] == (best if len(best) < len(values) else [])
+    references = [baseline] if baseline else sorted(best)[:1]
+    for name, cell in cells.items():
+        tested = [it for it in references if it != name and frozenset([name, it]) in evidence.rows]
+        assert bool(cell.claim) == any(evidence.differ(name, it) for it in tested)
+        if cell.claim and cell.detail:  # among means, the ranks can point against the values
+            assert cell.claim == np.sign(values[name] - values[references[0]])
+    return sum(bool(cell.claim) for cell in cells.values())
+
+
+def check_main_table(table, comparison, tests):
+    baseline, measure = comparison.baseline, comparison.question.measure
+    rows = {title: dict(zip(table.header[1:], cells, strict=True)) for title, *cells in [*table.rows, *table.footer]}
+    datasets = [row[0] for row in table.rows]
+    evidence = {name: Evidence(tests, name) for name in datasets} | {"Mean": Evidence(tests, ACROSS)}
+    marks = sum(check_marks(rows[name], baseline, measure, it) for name, it in evidence.items())
+    for name, cell in rows.get("Wins/ties/losses", {}).items():
+        column = [rows[dataset][name] for dataset in datasets]
+        if "value alone" in table.caption or not cell.in_words:
+            assert not any(it.claim for it in column)
+            continue
+        wins, ties, losses = map(int, cell.text.split("/"))
+        assert losses == sum(it.claim < 0 for it in column)
+        if baseline:
+            assert wins == sum(it.claim > 0 for it in column)
+            assert wins + ties + losses == sum(frozenset([name, baseline]) in evidence[it].rows for it in datasets)
+        else:
+            alone = [sum(it.is_bold for it in rows[dataset].values()) == 1 for dataset in datasets]
+            assert wins == sum(it.is_bold and is_alone for it, is_alone in zip(column, alone, strict=True))
+    return marks
 
 
 def check_bars(comparison, evidence):
@@ -132,11 +158,10 @@ def test_every_claim_rests_on_a_deciding_test():
             if not comparison.order:
                 continue
             if dataset == ACROSS:
-                table = across_table(results, views, comparison, measure)
-                cells = dict(zip(table.header[1:], table.rows[-2][1:], strict=True))
+                table = MainTable(results, views, results.question.measure).table()
+                marks += check_main_table(table, comparison, tests)
             else:
                 table = headline_table(View(results, dataset, "cv"))
-                cells = dict(table.rows)
-            marks += check_marks(cells, evidence)
-            assert "†" not in table.caption or len(tests)
+                marks += check_marks(dict(table.rows), comparison.baseline, comparison.question.measure, evidence)
+            assert "▼" not in table.caption or len(tests)
     assert min(clauses, marks, bars) > 100

@@ -52,7 +52,7 @@ def test_the_calibrated_t_decides_and_matches_other_programs():
     error = 0.007898190578450145 * widening
     assert (pair.low, pair.high) == approx(stats.t.interval(0.95, 9, 0.011087092731829569, error))
     assert (pair.p_a_better, pair.p_equivalent) == approx((0.5545970436028023, 0.44096783260382244))
-    assert found.not_worse == ["knn"]
+    assert [name for name, it in found.standings["accuracy"].items() if not it.claim] == ["knn"]
     assert found.verdict.headline == (
         "lr has the best accuracy (0.978, against 0.967 for knn), but there is no evidence that it differs from knn; "
         "it is significantly better than nb."
@@ -178,7 +178,7 @@ def test_under_a_baseline_only_its_pairs_have_a_standing_or_a_mark():
         "lr": ("nb", 1),
         "knn": ("nb", 1),
     }
-    assert (found.not_worse, found.verdict.supported) == ([], False)
+    assert not found.verdict.supported
 
 
 def test_a_wide_interval_does_not_round_a_difference_to_0():

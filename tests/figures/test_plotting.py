@@ -216,7 +216,7 @@ def test_a_declaration_alone_writes_a_figure_and_places_it_in_the_report(results
 
 
 def test_latex_tables_show_a_latex_label():
-    table = Table("t", "Title", "", ["Classifier", "Net"], [["Net", "$5"]])
+    table = Table(("t",), "Title", "", ["Classifier", "Net"], [["Net", "$5"]])
     assert r"Classifier & {$\lambda$} \\" in latex_table(table, {"Net": r"{$\lambda$}"})
     assert r"{$\lambda$} & \$5 \\" in latex_table(table, {"Net": r"{$\lambda$}"})
 

@@ -4,7 +4,8 @@ import pytest
 
 from clfbench.files import file_name
 from clfbench.latex import latex
-from clfbench.report.paper.escape import key_part, markdown
+from clfbench.report.paper.markdown import markdown
+from clfbench.report.paper.numbers import key_part
 from paper.manuscripts import T1, compile_body, inputs, squeezed
 from studies import BAYES, LDA, TREE, Folder, table
 
@@ -57,7 +58,7 @@ def test_only_what_tex_cannot_pass_on_is_coded():
 
 
 def test_the_reports_own_signs_are_set(folder, pdflatex):
-    signs = "− × † α ≤ ∞ ± √ – ’ ð"
+    signs = "− × † ▲ ▼ α ≤ ∞ ± √ – ’ ð"
     compiled = compile_body(pdflatex, folder.path, latex(f"{signs} “ł č” « €"))
     assert compiled.complaints == []
     assert squeezed(signs) in compiled.text

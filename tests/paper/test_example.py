@@ -42,7 +42,8 @@ def test_the_manuscript_compiles_with_the_numbers_of_the_run(example, pdflatex, 
         f"LDA of {lda.estimate:.3f} and the tree of {tree.estimate:.3f}",
         f"was {best.estimate - tree.estimate:.3f} (t9 = {test.statistic:.2f}, p = {test.p_adjusted:.3f})",
         f"that of LDA is {row_of(summary, classifier='lda', metric='roc_auc').estimate:.3f}",
-        f"LDA {lda.estimate:.3f}† {lda.low:.3f} to {lda.high:.3f}",
+        f"LDA {lda.estimate:.3f} {lda.low:.3f} to {lda.high:.3f}",
+        f"Decision tree {tree.estimate:.3f}▼ {tree.low:.3f} to {tree.high:.3f}",
         "False positive rate",
         "Observed frequency",  # only the figure from my_paper.py has it
         "Quinn McNemar. Note on the sampling error",
@@ -55,7 +56,7 @@ def test_the_manuscript_compiles_with_the_numbers_of_the_run(example, pdflatex, 
     [
         (r"\clfresult{wdbc/cv/svm/accuracy}", "Unknown key `wdbc/cv/svm/accuracy'"),
         (r"\clfresult{wdbc/cv/lda/vus}", "its number is undefined"),
-        (r"\clfresult[lo]{wdbc/cv/lda/accuracy}", "It has: value low high rank"),
+        (r"\clfresult[lo]{wdbc/cv/lda/accuracy}", "It has: value low high sd rank"),
         (r"\clfp{wdbc/cv/lda/accuracy}", "has no part `p'"),
     ],
 )
@@ -87,13 +88,14 @@ def test_markdown_tables_keep_the_marks(example):
     summary = example.table("summary").query("validation == 'cv' and metric == 'accuracy'")
     best, lda = row_of(summary, classifier="logistic_regression"), row_of(summary, classifier="lda")
     assert lines[4].startswith(f"| Logistic regression | **{best.estimate:.3f}** ({best.low:.3f} to {best.high:.3f}) |")
-    assert lines[5].startswith(f"| LDA | {lda.estimate:.3f}† (")
+    assert lines[5].startswith(f"| LDA | {lda.estimate:.3f} ({lda.low:.3f} to {lda.high:.3f}) |")
+    assert lines[6].split(" | ")[1].endswith(") ▼")
 
 
 def test_the_bibliography_holds_what_was_used_and_no_more(example):
     paper = example.results / "paper"
     entries = set(re.findall(r"@\w+\{(\w+),", (paper / "references.bib").read_text()))
-    assert entries == set(re.findall(r"\\cite\{(\w+)\}", (paper / "methods.tex").read_text()))
+    assert entries == set(re.findall(r"\\citep\{(\w+)\}", (paper / "methods.tex").read_text()))
     assert {"bouckaert2003", "mcnemar1947", "holm1979", "street1993"} <= entries
     assert not {"wilcoxon1945", "efron1997", "alpaydin1999", "hand2001"} & entries
 

@@ -42,7 +42,7 @@ def text(tmp_path_factory):
         "Rows with identical features stayed on one side",
         "one-hot encoding of categories, then PCA with n_components = 2.",
         "For tree, preprocessing was not applied.",
-        f"tuned for {MEASURES['mcc'].label} by a random search of 2 candidates over max_depth in [1, 2, 3]",
+        f"tuned for {MEASURES['mcc'].label} by a random search of 2 candidates over max_depth (1, 2 or 3)",
         "the random seed was 7",
         "volume under the ROC surface (Mossman 1999)",
         "95% intervals came from the bootstrap (Efron and Tibshirani 1993). Where rows had groups",

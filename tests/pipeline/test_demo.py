@@ -106,7 +106,7 @@ def test_the_pdf_is_short_navigable_and_drawn_in_vectors(demo):
     pdf = PdfReader(demo.results / "report.pdf")
     assert 6 <= len(pdf.pages) <= 9
     titles = [item.title for item in pdf.outline if not isinstance(item, list)]
-    assert titles == ["Verdict", "Results at a glance", "WDBC", "Methods", "Glossary", "Provenance", "Appendix"]
+    assert titles == ["Verdict", "WDBC", "Methods", "Glossary", "Provenance", "Appendix"]
     for number, page in enumerate(pdf.pages, start=1):
         assert f"{number} / {len(pdf.pages)}" in page.extract_text()
         assert not page.images

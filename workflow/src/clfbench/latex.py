@@ -27,6 +27,8 @@ _LATEX = {
     **{sign: rf"\{name}{{}}" for sign, name in _WORDS.items()},
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},  # else the `\\` before a row would take them
+    "▲": r"\clftriangle{78}",
+    "▼": r"\clftriangle{72}",
     '"': r"\clfextended{\textquotedbl}",
 }
 # Whatever is not ASCII, a dash, an apostrophe or a Latin-1 letter that LaTeX's default fonts have; and ligatures.
@@ -46,5 +48,5 @@ def _latex_of(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=2**14)
 def latex(text: str) -> str:
-    """`\\clfchar` and `\\clfextended` are defined by the paper kit's preamble.tex."""
+    """The macros that start with `\\clf` are defined by the paper kit's preamble.tex."""
     return _SPECIAL.sub(_latex_of, unicodedata.normalize("NFC", one_line(text)))

@@ -81,6 +81,15 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class Overall:
+    """One measure across data sets. The mappings are by classifier."""
+
+    means: dict[str, float]
+    mean_ranks: dict[str, float]
+    datasets: int  # the independent ones that count
+
+
+@dataclass(frozen=True)
 class Verdict:
     headline: str  # who leads, by how much, whether the evidence supports it, and what was left out
     findings: list[str]  # a sentence for each difference that matters, the leader's first
@@ -113,14 +122,4 @@ class Comparison:
     left_out: list[str] = field(default_factory=list)  # the classifiers that failed or have no value
     # Across data sets: those that were used, with the ones that share their rows together.
     datasets: list[list[str]] = field(default_factory=list)
-
-    @property
-    def not_worse(self) -> list[str]:
-        """Those that were tested against the best on the question's measure, and could not be told from it."""
-        best = self.best[self.question.measure.name]
-        outcomes: dict[str, set[Outcome]] = {name: set() for name in self.order if name not in best}
-        for pair in self.differences:
-            for name in (pair.a, pair.b):
-                if name in outcomes and pair.other(name) in best and pair.outcome != "untested":
-                    outcomes[name].add(pair.outcome)
-        return [name for name, found in outcomes.items() if found and not found & REVERSED.keys()]
+    overall: dict[str, Overall] = field(default_factory=dict)  # across data sets, by measure

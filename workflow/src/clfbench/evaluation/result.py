@@ -1,10 +1,13 @@
 """What evaluation hands to the comparison and the report."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import nan
 from typing import TYPE_CHECKING
 
-from clfbench.arrays import Array
+import numpy as np
+
+from clfbench.arrays import Array, divide, mean_of_defined
 from clfbench.measures.problem import Problem
 from clfbench.splitting.design import Design
 
@@ -47,6 +50,18 @@ class Assessment:
     correct: Array | None = None  # of each test row
     auc_influence: Array | None = None  # of each unit: its share of the AUC's deviation, after DeLong
     resampled: dict[str, Array] = field(default_factory=dict)  # a value for each resample of the test set
+
+    @cached_property
+    def sd(self) -> dict[str, float]:
+        """The sample standard deviation of each measure's `scores`, over the splits on which it is defined."""
+        if not self.scores:
+            return {}
+        scores = np.array(list(self.scores.values()))
+        defined = ~np.isnan(scores)
+        with np.errstate(invalid="ignore"):  # an infinite score leaves it undefined
+            squares = np.square(scores - mean_of_defined(scores)[:, None]).sum(axis=1, where=defined)
+        variances = divide(squares, np.maximum(defined.sum(axis=1) - 1, 0))
+        return dict(zip(self.scores, np.sqrt(variances).tolist(), strict=True))
 
     def by_split(self, measure: str) -> Array | None:
         """Values for the splits whose mean is the estimate; None where it is not such a mean."""

@@ -11,8 +11,8 @@ from clfbench.comparison.result import Comparison, Difference
 from clfbench.figures import marks, text
 from clfbench.figures.layout import Layout
 from clfbench.figures.subjects import ComparisonSubject, Content, DatasetSubject
-from clfbench.formatting import decimals_for, listing, number, p_value
-from clfbench.verdicts.wording import difference_decimals
+from clfbench.formatting import listing, number, p_value
+from clfbench.verdicts.wording import difference_decimals, estimate_decimals
 
 MOST_DIFFERENCES = 10  # all pairs of five classifiers
 MOST_SIDE_BY_SIDE = 4
@@ -39,7 +39,7 @@ def estimates(subject: DatasetSubject, layout: Layout) -> Content | None:
         return None
     names = list(dict.fromkeys(name for comparison in comparisons.values() for name in comparison.order))
     found = {(label, name): each.estimates[name] for label, each in comparisons.items() for name in each.order}
-    decimals = decimals_for(*(estimate.high - estimate.low for estimate in found.values()))
+    decimals = estimate_decimals(subject.measure, found.values())
 
     em, size = layout.em, rcParams["ytick.labelsize"]
     values = text.width((text.literal(number(it.value, decimals)) for it in found.values()), weight="bold") + em / 2

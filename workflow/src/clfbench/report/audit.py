@@ -9,7 +9,8 @@ from clfbench.evaluation.audit import LEAST_COVERAGE, Audit, Standing
 from clfbench.formatting import counted, decimals_for, listing, number
 from clfbench.measures import Measure
 from clfbench.measures.of_study import measures_of
-from clfbench.report.model import Block, Bullets, Figures, Section, Table, Text, Value
+from clfbench.report.model import WORSE, Block, Bullets, Figures, Row, Section, Table, Text
+from clfbench.report.notices import prose
 from clfbench.report.placing import Drawn, figures_at
 from clfbench.report.values import plain
 from clfbench.results.results import Results
@@ -23,7 +24,8 @@ MOST_GAPS = 5
 
 def audit_section(results: Results, drawn: Drawn) -> Section:
     study = results.study
-    assert study is not None and study.audit is not None
+    if study is None or study.audit is None:
+        return Section(TITLE, [])
     measure, labels = results.question.measure, results.dataset_labels
     blocks = {
         name: AuditText(study, study.audit, name, audit).blocks(figures_at(drawn, name, "", "audit"))
@@ -61,7 +63,7 @@ class AuditText:
         return decimals_for(*self.standing.rmse[self.standing.order[:1]].tolist())
 
     def blocks(self, figures: Figures) -> list[Block]:
-        gaps = [Text(text, "note") for text in self._gaps()]
+        gaps = [Text(prose(text), "note") for text in self._gaps()]
         if not self.standing.order:
             return [Text("No method gave an estimate on enough samples to be judged.", "warning"), *gaps]
         findings = [sentence for sentence in (self._own_method(), self._bias(), self._choice()) if sentence]
@@ -97,7 +99,8 @@ class AuditText:
         return f"{lead} {others} Trust {self._named(worse[-1])} least: it misses by {farthest}."
 
     def _own_method(self) -> str:
-        own = next(iter(self.study.validation.values())).model_dump(exclude={"label"})
+        first, *_ = self.study.validation.values()
+        own = first.model_dump(exclude={"label"})
         for index in self.standing.order:
             reading = self.audit.readings[index]
             if reading.estimator != "632" and self.entry.methods[reading.method].model_dump(exclude={"label"}) == own:
@@ -137,18 +140,18 @@ class AuditText:
         audit, standing = self.audit, self.standing
         largest = np.nan_to_num(np.abs(audit.errors.bias), nan=-1).argmax(axis=1)
         has_choice = not np.isnan(standing.regret).all()
-        rows: list[list[str | Value]] = []
+        rows: list[Row] = []
         for index in standing.order:
             rmse = plain(float(standing.rmse[index]), self.decimals)
-            if len(standing.order) > 1 and index in standing.trusted:
-                rmse = rmse._replace(standing="best" if index == standing.order[0] else "not_worse")
+            if len(standing.order) > 1:
+                rmse = rmse._replace(is_bold=index == standing.order[0], claim=0 if index in standing.trusted else -1)
             bias = plain(float(audit.errors.bias[index, largest[index]]), self.decimals, signed=True)
             regret = [plain(float(standing.regret[index]), self.decimals)] if has_choice else []
             rows.append([audit.readings[index].label, rmse, bias, *regret])
         caption = (
             f"Over {counted(self.entry.samples, 'sample')} and {counted(len(audit.classifiers), 'classifier')}, with "
-            f"the true value from {audit.remaining_rows:,.0f} rows. The lowest RMSE is bold, and † marks those that "
-            "are not clearly worse, by a paired test."
+            f"the true value from {audit.remaining_rows:,.0f} rows. The lowest RMSE is bold, and {WORSE} marks those "
+            "that are clearly worse, by a paired test."
         )
         header = ["Method", "RMSE", "Largest bias" if len(audit.classifiers) > 1 else "Bias"]
         if has_choice:
@@ -156,7 +159,7 @@ class AuditText:
             caption += " The loss is how far the classifier that a method ranks first falls short of the truly best."
         if audit.remaining_rows < FEW_REMAINING * audit.rows:
             caption += " With so few rows the true value is itself uncertain, which adds to every RMSE."
-        return Table(f"{self.dataset}/audit", "Validation methods, closest first", caption, header, rows)
+        return Table((self.dataset, "audit"), "Validation methods, closest first", caption, header, rows)
 
     def _gaps(self) -> list[str]:
         audit, labels = self.audit, self.study.labels("classifiers")

@@ -1,6 +1,6 @@
 """The sections that say what was read, what the terms mean, and where the results come from."""
 
-import re
+from itertools import accumulate
 from math import isinf
 
 from clfbench.comparison.registry import TESTS
@@ -8,35 +8,50 @@ from clfbench.data.dataset import Facts
 from clfbench.formatting import capitalised, counted, listing, number
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
-from clfbench.report.model import Block, Section, Table, Text
+from clfbench.report.model import Block, Section, Table
+from clfbench.report.notices import EVERY, prose
 from clfbench.results.results import Results
 
+FEATURE_CHARACTERS = 700  # of names, which is six lines of the PDF
+MOST_CLASSES = 30
 
-def data_facts(facts: Facts, problem: Problem | None) -> list[Block]:
+
+def data_facts(facts: Facts, problem: Problem) -> str:
     kinds = {"numeric": facts.numeric_features, "boolean": facts.boolean_features, "text": facts.text_features}
     classes = [f"{name} ({rows:,})" for name, rows in zip(facts.classes, facts.class_counts, strict=True)]
     sentences = [
         f"The data set has {counted(facts.rows, 'row')} and {counted(facts.features, 'feature')} "
         f"({listing([f'{count:,} {kind}' for kind, count in kinds.items() if count])}), from {facts.source}.",
-        f"The {len(classes)} classes are {listing(classes, most=100)}.",
+        _features(facts),
+        f"The {len(classes)} classes are {listing(classes, MOST_CLASSES)}.",
     ]
-    if problem and problem.positive is not None:
+    if problem.positive is not None:
         sentences.append(f"The positive class is {facts.classes[problem.positive]}.")
+    copies = "kept with the originals in every split" if facts.copies_together else "split as independent draws"
     found = [
-        counted(facts.missing_cells, "missing cell"),
-        counted(facts.duplicate_rows, "duplicate row"),
-        f"{counted(facts.unlabelled_rows, 'row')} without a label",
+        _some(facts.missing_cells, "missing cell"),
+        _some(facts.duplicate_rows, "duplicate row") + (f" ({copies})" if facts.duplicate_rows else ""),
+        f"{_some(facts.unlabelled_rows, 'row')} without a label",
     ]
-    sentences.append(f"It has {listing([re.sub('^0 ', 'no ', text) for text in found])}.")
-    if facts.duplicate_rows:
-        sentences.append(
-            "Exact copies of a row stay on one side of every split."
-            if facts.copies_together
-            else "Exact copies of a row count as independent draws, and can fall on both sides of a split."
-        )
+    sentences.append(f"It has {listing(found)}.")
     if facts.groups:
-        sentences.append(f"The rows form {counted(facts.groups, 'group')}, and no group is on both sides of a split.")
-    return [Text(" ".join(sentences)), *[Text(" ".join(facts.notes), "note")] * bool(facts.notes)]
+        by = f" by the column “{facts.group_column}”" if facts.group_column else ""
+        sentences.append(f"The rows form {counted(facts.groups, 'group')}{by}, which random splits keep whole.")
+    return " ".join(filter(None, sentences))
+
+
+def _some(count: int, noun: str) -> str:
+    return counted(count, noun) if count else f"no {noun}s"
+
+
+def _features(facts: Facts) -> str:
+    lengths = accumulate(len(name) + 2 for name in facts.feature_names)
+    names = [name for name, length in zip(facts.feature_names, lengths, strict=True) if length <= FEATURE_CHARACTERS]
+    if not names:
+        return ""
+    if rest := facts.features - len(names):
+        names.append(counted(rest, "other"))
+    return f"The {'feature is' if facts.features == 1 else 'features are'} {listing(names, EVERY)}."
 
 
 def measure_range(measure: Measure) -> str:
@@ -47,7 +62,7 @@ def glossary(results: Results, shown: set[str]) -> Section:
     measures = [
         [
             it.title,
-            it.formula.replace("`", ""),
+            prose(it.formula),
             measure_range(it),
             it.better,
             "yes" if it.moves_with_imbalance else "no",
@@ -62,9 +77,9 @@ def glossary(results: Results, shown: set[str]) -> Section:
     if results.study and measures:
         caption = "TP, FP, FN and TN count true and false positives and negatives."
         header = ["Measure", "Definition", "Range", "Better", "Moves with class ratio"]
-        blocks.append(Table("glossary/measures", "Measures", caption, header, measures))
+        blocks.append(Table(("glossary", "measures"), "Measures", caption, header, measures, for_paper=False))
     if tests:
-        blocks.append(Table("glossary/tests", "Tests", "", ["Test", "What it asks"], tests))
+        blocks.append(Table(("glossary", "tests"), "Tests", "", ["Test", "What it asks"], tests, for_paper=False))
     return Section("Glossary", blocks)
 
 
@@ -75,13 +90,13 @@ def provenance(results: Results) -> Section:
         ["Made", manifest["created"].replace("T", " ")],
         ["Software", ", ".join(f"{name} {version}" for name, version in manifest["packages"].items())],
         ["Machine", f"{machine['system']}, {counted(machine['cores'], 'core')}"],
-        *([["Git commit", git["commit"] + ", with uncommitted changes" * git["dirty"]]] if git else []),
-        *([["Seed", str(results.study.seed)]] if results.study else []),
-        *(
-            [f"SHA-256 of {results.dataset_labels.get(name, name)}", it["sha256"]]
-            for name, it in manifest["data"].items()
-        ),
     ]
-    caption = "manifest.json holds these" + " and the resolved study" * bool(results.study) + "."
+    if git:
+        rows.append(["Git commit", f"{git['commit']}, with uncommitted changes" if git["dirty"] else git["commit"]])
+    if results.study:
+        rows.append(["Seed", str(results.study.seed)])
+    for name, it in manifest["data"].items():
+        rows.append([f"SHA-256 of {results.dataset_labels.get(name, name)}", it["sha256"]])
+    caption = "manifest.json holds these and the resolved study." if results.study else "manifest.json holds these."
     title = "The run that made the predictions" if results.study and not results.study.train else "This run"
-    return Section("Provenance", [Table("provenance", title, caption, ["What", "Value"], rows)])
+    return Section("Provenance", [Table(("provenance",), title, caption, ["What", "Value"], rows, for_paper=False)])

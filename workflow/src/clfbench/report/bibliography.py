@@ -40,4 +40,5 @@ def reference(key: str) -> str:
     work = WORKS[key]
     place = work.get("journal") or work.get("booktitle") or work["publisher"]
     details = ":".join(work[name] for name in ("volume", "pages") if name in work)
-    return f"{_surnames(key)} ({work['year']}). {work['title']}. {place} {details}".rstrip() + "."
+    line = f"{_surnames(key)} ({work['year']}). {work['title']}. {place} {details}".rstrip() + "."
+    return f"{line} doi:{work['doi']}" if "doi" in work else line

@@ -3,13 +3,15 @@
 from math import isnan
 
 from clfbench.comparison.registry import TESTS
-from clfbench.comparison.result import Comparison, Outcome
-from clfbench.formatting import capitalised, interval, number
-from clfbench.report.model import Table, Value
-from clfbench.report.values import plain, probability
-from clfbench.verdicts.wording import difference_decimals
+from clfbench.comparison.result import Comparison, Difference, Outcome
+from clfbench.formatting import capitalised
+from clfbench.report.model import Cell, Row, Table, Value
+from clfbench.report.values import NO_VALUE, plain, probability, with_interval
+from clfbench.verdicts.wording import SIGNIFICANT, difference_decimals
 
-MOST_ROWS = 70  # beyond this, only the pairs of the leader or baseline; the CSV tables hold all
+# Beyond these, a table has only the pairs of the leader or the baseline. The CSV tables hold all.
+MOST_PAIRS = 15
+MOST_TESTS = 45
 
 OUTCOMES: dict[Outcome, str] = {
     "better": "A is better",
@@ -25,7 +27,8 @@ def _focus(comparison: Comparison) -> str:
     return comparison.question.baseline or comparison.order[0]
 
 
-def differences_table(comparison: Comparison, place: str) -> Table | None:
+def differences_table(comparison: Comparison, place: tuple[str, str]) -> Table | None:
+    """`place` is the data set, or ACROSS, and the view."""
     differences, question = comparison.differences, comparison.question
     if not differences or comparison.deciding_test is None:
         return None
@@ -33,46 +36,56 @@ def differences_table(comparison: Comparison, place: str) -> Table | None:
         f"{question.measure.title} of A minus B, with its {100 - 100 * question.alpha:g}% interval (not adjusted "
         f"for the number of pairs). p is from the {TESTS[comparison.deciding_test].label}, with Holm’s adjustment."
     )
-    if len(differences) > MOST_ROWS // 4:
+    if len(differences) > MOST_PAIRS:
         differences = [it for it in differences if _focus(comparison) in (it.a, it.b)]
         caption += " tables/differences.csv holds every pair."
-    has_equivalence = any(not isnan(it.p_equivalent) for it in differences)
-    if has_equivalence:
-        caption += f" P(equal) is the probability that the two differ by less than {comparison.equivalence:g}."
     decimals = difference_decimals(comparison.differences)
-    rows: list[list[str | Value]] = [
-        [
-            question.label(it.a),
-            question.label(it.b),
-            Value(number(it.value, decimals, signed=True), it.value, interval(it.low, it.high, decimals)),
-            probability(it.p_adjusted),
-            *[plain(it.p_equivalent, 2)] * has_equivalence,
-            OUTCOMES[it.outcome],
-        ]
-        for it in differences
-    ]
-    header = ["A", "B", "Difference", "p", *["P(equal)"] * has_equivalence, "Finding"]
-    return Table(f"{place}/differences", "Differences", caption, header, rows)
+    columns: dict[str, list[Cell]] = {
+        "A": [question.label(it.a) for it in differences],
+        "B": [question.label(it.b) for it in differences],
+        "Difference": [with_interval(it.value, it.low, it.high, decimals, signed=True) for it in differences],
+        "Adjusted p": [probability(it.p_adjusted) for it in differences],
+        "Finding": [_finding(it, comparison) for it in differences],
+    }
+    if any(not isnan(it.p_equivalent) for it in differences):
+        columns[f"Chance within ±{comparison.equivalence:g}"] = [_chance(it.p_equivalent) for it in differences]
+        caption += " The last column is no p-value, but a Bayesian estimate that the difference is that small."
+    rows = list(zip(*columns.values(), strict=True))
+    return Table((*place, "differences"), "Differences", caption, list(columns), rows)
 
 
-def tests_table(comparison: Comparison, place: str) -> Table | None:
+def _finding(pair: Difference, comparison: Comparison) -> str:
+    is_slight = pair.outcome in SIGNIFICANT and max(-pair.low, pair.high) < comparison.equivalence
+    return f"{OUTCOMES[pair.outcome]}, by too little to matter" if is_slight else OUTCOMES[pair.outcome]
+
+
+def _chance(share: float) -> Value:
+    if isnan(share):
+        return NO_VALUE
+    return Value("< 1%" if share < 0.01 else "> 99%" if share > 0.99 else f"{share:.0%}", share)
+
+
+def tests_table(comparison: Comparison, place: tuple[str, str]) -> Table:
     tests, label = comparison.tests, comparison.question.label
-    caption = "The tests marked “decides” give the verdict. The others are for comparison with published work."
-    if len(tests) > MOST_ROWS:
+    caption = (
+        f"Of {comparison.question.measure.label}. The tests marked “decides” give the verdict. The others are for "
+        "comparison with published work."
+    )
+    if len(tests) > MOST_TESTS:
         tests = [it for it in tests if not it.a or _focus(comparison) in (it.a, it.b)]
         caption += " tables/tests.csv holds every pair."
-    rows: list[list[str | Value]] = [
+    rows: list[Row] = [
         [
             capitalised(TESTS[it.test].label),
             f"{label(it.a)} – {label(it.b)}" if it.a else "all",
             plain(it.statistic, 2),
             it.df,
             probability(it.p_value),
-            probability(it.p_adjusted)._replace(standing="best" if it.significant else ""),
+            probability(it.p_adjusted)._replace(is_bold=it.significant),
             "decides" if it.decides else "approximate" if it.approximate else "",
         ]
         for it in tests
     ]
     caption += f" An adjusted p is bold where the test finds a difference at α = {comparison.question.alpha:g}."
     header = ["Test", "Classifiers", "Statistic", "df", "p", "Adjusted p", "Role"]
-    return Table(f"{place}/tests", "All tests", caption, header, rows) if rows else None
+    return Table((*place, "tests"), "All tests", caption, header, rows)

@@ -1,36 +1,23 @@
 """The report as one HTML file that needs no network."""
 
+import base64
+import gzip
+from functools import lru_cache
+from html import escape
 from math import isnan
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from clfbench.report.model import Report, Value
+from clfbench.report.model import Cell, Figures, Report, Row, Table, walk
+from clfbench.report.table_layout import LONGEST_PIECE, pieces
 
-_URL_ESCAPES = {"%": "%25", "#": "%23", "&": "%26", "'": "%27", "?": "%3F"}
-
-
-def _svg_address(svg: str) -> Markup:
-    """For an attribute in single quotes. An image cannot run scripts, and keeps its ids and styles to itself."""
-    for character, escaped in _URL_ESCAPES.items():
-        svg = svg.replace(character, escaped)
-    return Markup("data:image/svg+xml;charset=utf-8," + svg.replace("<", "%3C"))
-
-
-def _row(cells: list[str | Value]) -> Markup:
-    """Here and not in the template, which would take many times as long over a large study's cells."""
-    first, *others = cells
-    return Markup(f"<tr><th scope=row>{escape(first)}" + "".join(map(_cell, others)))
-
-
-def _cell(cell: str | Value) -> str:
-    if isinstance(cell, str):
-        return f"<td>{escape(cell)}"
-    number = "" if isnan(cell.number) else f"{cell.number:.6g}"
-    detail = f" <small>{cell.detail}</small>" if cell.detail else ""
-    text = cell.text.replace("<", "&lt;")
-    shown = {"best": f"<b>{text}</b>", "not_worse": f"{text}<i>†</i>", "": text}[cell.standing]
-    return f'<td data-v="{number}">{shown}{detail}'
+# A report that would be larger is packed: what it does not show at first is compressed, and needs JavaScript.
+MOST_PLAIN_BYTES = 5_000_000
+BYTES_IN_A_CELL = 100
+LINE_CHARACTERS = 115  # of a table, on a laptop's screen or on paper
+MOST_NAME_WIDTH = 28  # the characters for which the first column keeps room
+_URL_ESCAPES = {"%": "%25", "#": "%23", "&": "%26", "'": "%27", "?": "%3F", "<": "%3C"}
 
 
 def render_html(report: Report) -> str:
@@ -41,5 +28,76 @@ def render_html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"svg_address": _svg_address, "row": _row, "kind": lambda block: type(block).__name__}
-    return environment.get_template("report.html").render(report=report)
+    environment.filters |= {
+        "svg_address": _svg_address,
+        "packed": _packed,
+        "breakable": _breakable,
+        "rows": _rows,
+        "is_broad": _is_broad,
+        "name_width": lambda table: min(MOST_NAME_WIDTH, max(len(str(name)) for name in table.columns[0])),
+        "kind": lambda block: type(block).__name__,
+    }
+    return environment.get_template("report.html").render(
+        report=report,
+        sections=[section for section in report.sections if section.where != "print"],
+        is_large=_plain_size(report) > MOST_PLAIN_BYTES,
+    )
+
+
+def _plain_size(report: Report) -> int:
+    size = 0
+    for block in walk(report.sections):
+        if isinstance(block, Table):
+            size += BYTES_IN_A_CELL * len(block.rows) * len(block.header)
+        elif isinstance(block, Figures):
+            size += sum(len(figure.svg) for figure in block.figures)
+    return size
+
+
+def _packed(content: str) -> Markup:
+    """report.js puts the content in this element's place when it is to be shown."""
+    data = base64.b64encode(gzip.compress(content.encode(), compresslevel=5, mtime=0)).decode()
+    return Markup(f'<p class="note" data-packed="{data}">This part needs JavaScript.</p>')
+
+
+def _svg_address(svg: str) -> Markup:
+    """For an attribute in single quotes. An image cannot run scripts, and keeps its ids and styles to itself."""
+    for character, escaped in _URL_ESCAPES.items():
+        svg = svg.replace(character, escaped)
+    return Markup("data:image/svg+xml;charset=utf-8," + svg)
+
+
+@lru_cache(maxsize=2**12)
+def _breakable(text: str, longest: int = LONGEST_PIECE) -> Markup:
+    """A longer word may break at its joints."""
+    words = ([word] if len(word) <= longest else pieces(word) for word in text.split(" "))
+    return Markup(" ".join("<wbr>".join(map(escape, word)) for word in words))
+
+
+def _is_broad(table: Table) -> bool:
+    """Whether its details must go under their values."""
+    widths = (len(it) if isinstance(it, str) else len(it.text) + len(it.detail) for it in table.rows[0])
+    return sum(min(width, MOST_NAME_WIDTH) + 4 for width in widths) > LINE_CHARACTERS
+
+
+def _rows(rows: list[Row]) -> Markup:
+    """Here and not in the template, which would take many times as long over a large study's cells."""
+    return Markup("".join(f"<tr><th scope=row>{_breakable(row[0])}{''.join(map(_cell, row[1:]))}" for row in rows))
+
+
+def _cell(cell: Cell) -> str:
+    """The attributes hold all digits, for sorting and downloads."""
+    if isinstance(cell, str):
+        return f"<td>{_breakable(cell)}"
+    attributes = f'data-v="{"" if isnan(cell.number) else cell.number}"'
+    if cell.bounds:
+        attributes += f' data-low="{cell.bounds[0]}" data-high="{cell.bounds[1]}"'
+    if cell.sd is not None:
+        attributes += f' data-sd="{cell.sd}"'
+    if cell.in_words:
+        attributes += f' title="{cell.in_words}"'
+    text = cell.text.replace("<", "&lt;")
+    shown = f"<b>{text}</b>" if cell.is_bold else text
+    mark = f"<i>{cell.mark}</i>" if cell.claim else ""
+    detail = f" <small>{cell.detail}</small>" if cell.detail else ""
+    return f"<td {attributes}>{shown}{mark}{detail}"

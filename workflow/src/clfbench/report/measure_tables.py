@@ -1,22 +1,27 @@
 """Tables of estimates."""
 
 from collections import Counter
+from dataclasses import replace
 from math import isnan
+from statistics import median_low
 
 import numpy as np
 
-from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import capitalised, counted, listing
-from clfbench.report.model import Table, Value
-from clfbench.report.values import NO_VALUE, count, decimals_of, estimate_values, marks_explained, plain
+from clfbench.report.model import Cell, Row, Table, Value
+from clfbench.report.notices import prose
+from clfbench.report.settings import setting
+from clfbench.report.values import NO_VALUE, count, plain
 from clfbench.report.view import View, heading
-from clfbench.results.results import Results
-from clfbench.study.schema import ACROSS
 
-COMPANIONS = ("accuracy", "balanced_accuracy", "f1", "roc_auc")
+# What the headline table shows after the study's own measure, which can push out the last.
+FOR_TWO_CLASSES = ("accuracy", "recall", "specificity", "roc_auc", "f1")
+FOR_MORE_CLASSES = ("accuracy", "balanced_accuracy", "f1", "roc_auc")
 PER_CLASS = ("recall", "specificity", "precision", "f1", "roc_auc", "average_precision")
+OF_MODELS = ("fits", "overlap")  # what the measures of cost and stability need
 MOST_CLASS_ROWS = 400
+MOST_TUNED_VALUES = 8
 ESTIMATORS = {
     "apparent": "Apparent",
     "original": "Original",
@@ -27,42 +32,43 @@ ESTIMATORS = {
 
 
 def headline_table(view: View) -> Table:
-    measures = [
-        name for name in dict.fromkeys([view.results.question.measure.name, *COMPANIONS]) if name in view.values
-    ]
-    return view.by_classifier("headline", "Main results", view.how_to_read, measures[:4])
+    problem = view.evaluation.problem
+    companions = FOR_TWO_CLASSES if problem and problem.positive is not None else FOR_MORE_CLASSES
+    wanted = dict.fromkeys([view.results.question.measure.name, *companions])
+    measures = [name for name in wanted if name in view.values][: len(companions)]
+    return view.by_classifier("headline", "Main results", view.how_to_read(measures), measures)
 
 
-def ranking_table(view: View, name: str) -> Table:
+def table_of_choice(view: View, name: str) -> Table:
+    """What a screen shows for the measure that the reader chose."""
+    if name == view.results.question.measure.name:
+        return headline_table(view)
     measure, values, estimates = view.results.measures[name], view.values[name], view.estimates(name)
-    order = sorted(values, key=lambda it: np.nan_to_num(-measure.sign * values[it].number, nan=np.inf))
-    rows: list[list[str | Value]] = [[view.classifiers[it], values[it]] for it in order]
+    order = sorted(values, key=lambda it: (isnan(values[it].number), -measure.merit(values[it].number)))
+    rows: list[Row] = [[view.classifiers[it], values[it]] for it in order]
     header = ["Classifier", heading(measure)]
     if any(remarks := [_remark(estimates[it], view) for it in order]):
         header, rows = [*header, "Remark"], [[*row, remark] for row, remark in zip(rows, remarks, strict=True)]
-    formula = measure.formula.replace("`", "")
-    caption = f"{measure.title}: {formula}. {measure.better.capitalize()} is better. {view.how_to_read}"
-    return view.table(f"ranking_{name}", f"Ranked by {measure.label}", caption, header, rows)
+    caption = f"{view.how_to_read([name])} {measure.better.capitalize()} is better."
+    return replace(view.table(f"ranking_{name}", f"Ranked by {measure.label}", caption, header, rows), for_paper=False)
 
 
 def _remark(estimate: Estimate, view: View) -> str:
     if isnan(estimate.value):
-        return f"undefined, because {estimate.why_undefined.replace('`', '')}"
+        return f"undefined, because {prose(estimate.why_undefined)}"
     if estimate.left_out:
         splits = counted(view.evaluation.design.splits, "split")
-        return f"without {estimate.left_out:,} of {splits}, where {estimate.why_undefined}"
+        return f"without {estimate.left_out:,} of {splits}, where {prose(estimate.why_undefined)}"
     return {"pooled": "from summed confusion matrices", "632plus": ".632+", "out_of_bag": "out of bag"}.get(
         estimate.estimator, ""
     )
 
 
 def all_measures_table(view: View) -> Table:
-    rows: list[list[str | Value]] = [
-        [heading(view.results.measures[name]), *values.values()]
-        for name, values in view.values.items()
-        if view.results.measures[name].needs not in ("fits", "overlap")
-    ]
-    return view.table("measures", "All measures", view.how_to_read, ["Measure", *view.classifiers.values()], rows)
+    measures = [name for name in view.values if view.results.measures[name].needs not in OF_MODELS]
+    rows: list[Row] = [[heading(view.results.measures[name]), *view.values[name].values()] for name in measures]
+    header = ["Measure", *view.classifiers.values()]
+    return view.table("measures", "All measures", view.how_to_read(measures), header, rows)
 
 
 def remarks(view: View) -> list[str]:
@@ -86,7 +92,7 @@ def per_class_table(view: View) -> Table | None:
         return None
     shown = [name for name in PER_CLASS if any(name in it.per_class for it in assessments.values())]
     fits = len(problem.classes) * len(assessments) <= MOST_CLASS_ROWS
-    rows: list[list[str | Value]] = []
+    rows: list[Row] = []
     for classifier, label in view.classifiers.items():
         it = assessments[classifier]
         for index, name in enumerate(problem.classes if fits else ()):
@@ -104,7 +110,7 @@ def per_class_table(view: View) -> Table | None:
 def bootstrap_table(view: View) -> Table | None:
     measure = view.results.question.measure
     values = {name: view.evaluation.assessments[name].bootstrap.get(measure.name) for name in view.classifiers}
-    rows: list[list[str | Value]] = [
+    rows: list[Row] = [
         [view.classifiers[name], *(plain(each.get(estimator, np.nan)) for estimator in ESTIMATORS)]
         for name, each in values.items()
         if each
@@ -135,9 +141,9 @@ def operating_point_table(view: View) -> Table | None:
     elif all(isnan(it.specificity) for it in points):
         return None
     for why in dict.fromkeys(it.why_undefined for it in points if it.why_undefined):
-        caption += f" There is no threshold where {why}."
-    points.sort(key=lambda it: list(view.classifiers).index(it.classifier))
-    rows: list[list[str | Value]] = [
+        caption += f" There is no threshold where {prose(why)}."
+    points = sorted(points, key=lambda it: list(view.classifiers).index(it.classifier))
+    rows: list[Row] = [
         [view.classifiers[it.classifier], *(plain(getattr(it, name)) for name in columns.values())] for it in points
     ]
     title = f"Specificity at {entry.recall_target * 100:g}% recall"
@@ -145,65 +151,39 @@ def operating_point_table(view: View) -> Table | None:
 
 
 def cost_table(view: View) -> Table | None:
-    measures = [name for name in view.values if view.results.measures[name].needs in ("fits", "overlap")]
+    measures = [name for name in view.values if view.results.measures[name].needs in OF_MODELS]
     caption = (
-        "Means over the fits, each on one core unless its classifier asks for more. Complexity counts leaves, non-zero "
-        "coefficients, support vectors or stored rows, so it compares like with like only."
+        "Means over the splits, each trained on one core unless its classifier asks for more. Complexity counts "
+        "leaves, non-zero coefficients, support vectors or stored rows, so it compares like with like only. "
+        f"{view.marks(measures)}"
     )
-    return view.by_classifier("costs", "Cost and stability", caption, measures) if measures else None
+    return view.by_classifier("costs", "Cost and stability", caption.strip(), measures) if measures else None
 
 
-def tuning_table(view: View) -> Table | None:
-    rows: list[list[str | Value]] = []
+def tuning_table(view: View) -> Table:
+    rows: list[Row] = []
     for classifier, label in view.classifiers.items():
         fits = view.results.fits.get((view.dataset, view.name, classifier))
-        for param in fits.chosen[0] if fits and fits.chosen else ():
-            assert fits is not None
-            wins = Counter(_shown(chosen[param]) for chosen in fits.chosen)
-            rows += [[label, param, value, count(times)] for value, times in wins.most_common(8)]
-            if rest := sum(times for _, times in wins.most_common()[8:]):
-                rows.append([label, param, f"({len(wins) - 8} others)", count(rest)])
+        chosen = fits.chosen if fits else []
+        for param in dict.fromkeys(param for each in chosen for param in each):
+            winners = [each[param] for each in chosen if param in each]
+            rows += [[label, param, value, count(wins)] for value, wins in _winning_values(winners)]
     caption = "How often each value won the search inside a training set."
-    return (
-        view.table("tuning", "Tuned values", caption, ["Classifier", "Param", "Value", "Wins"], rows) if rows else None
-    )
+    if any(isinstance(value, Value) and value.detail for _, _, value, _ in rows):
+        caption += " Where many different numbers won, one row gives their median and their range."
+    return view.table("tuning", "Tuned values", caption, ["Classifier", "Param", "Value", "Wins"], rows)
 
 
-def _shown(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
-
-
-def across_table(results: Results, views: list[View], comparison: Comparison, name: str) -> Table:
-    """Data sets by classifiers."""
-    measure, question = results.measures[name], results.question
-    names = list(dict.fromkeys([*comparison.order, *(name for view in views for name in view.classifiers)]))
-    decimals = decimals_of(measure, (it for view in views for it in view.estimates(name).values()))
-    rows: list[list[str | Value]] = []
-    for view in views:
-        values = (view.values.get(name, {}).get(it, NO_VALUE) for it in names)
-        aligned = (plain(it.number, decimals)._replace(standing=it.standing) for it in values)
-        rows.append([results.dataset_labels[view.dataset], *aligned])
-    caption = f"Under {comparison.design.description}. {measure.better.capitalize()} is better."
-    tested = [view.comparison for view in views if view.comparison.deciding_test]
-    if name == question.measure.name and tested:
-        caption += f" Read along a row. {marks_explained(tested[0])}"
-    else:
-        caption += " The best value in each row is bold."
-    if name == question.measure.name and comparison.mean_ranks:
-        means = estimate_values(measure, comparison.estimates, comparison)
-        rows.append(["Mean", *(means.get(it, NO_VALUE) for it in names)])
-        rows.append(["Mean rank", *(plain(comparison.mean_ranks.get(it, np.nan), 2) for it in names)])
-        caption += _about_the_means(comparison, len(views))
-    title = f"{heading(measure)} on each data set"
-    rows = rows if names else []
-    return Table(f"{ACROSS}/{views[0].name}/{name}", title, caption, ["Data set", *map(question.label, names)], rows)
-
-
-def _about_the_means(comparison: Comparison, datasets: int) -> str:
-    text = ""
-    if comparison.not_worse:
-        text += " Among the means, † marks those that the test across data sets could not tell from the best."
-    if comparison.design.splits < datasets:
-        counted_over = counted(comparison.design.splits, "data set")
-        text += f" Means and ranks count {counted_over}; the verdict says why."
-    return text
+def _winning_values(winners: list[object]) -> list[tuple[Cell, int]]:
+    """With how often each won: numbers in their order, and then the other values, the commonest first."""
+    numbers = sorted(it for it in winners if isinstance(it, int | float) and not isinstance(it, bool))
+    words = Counter(setting(it) for it in winners if isinstance(it, bool) or not isinstance(it, int | float))
+    found: list[tuple[Cell, int]] = [(Value(setting(it, 4), it), wins) for it, wins in Counter(numbers).items()]
+    if len(found) > MOST_TUNED_VALUES:
+        middle, least, most = median_low(numbers), numbers[0], numbers[-1]
+        span = f"{setting(least, 3)} to {setting(most, 3)}"
+        found = [(Value(setting(middle, 3), middle, span, (least, most)), len(numbers))]
+    found += words.most_common(MOST_TUNED_VALUES)
+    if rest := words.most_common()[MOST_TUNED_VALUES:]:
+        found.append((f"({counted(len(rest), 'other')})", sum(wins for _, wins in rest)))
+    return found

@@ -1,29 +1,66 @@
 """The report as plain content. The HTML, the PDF and the paper's tables are all rendered from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import nan
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from clfbench.figures.writing import WrittenFigure
+from clfbench.files import file_name
+
+if TYPE_CHECKING:
+    from clfbench.figures.writing import WrittenFigure
+
+BETTER, WORSE = "▲", "▼"
+MARKS = {1: BETTER, 0: "", -1: WORSE}
 
 
 class Value(NamedTuple):
-    """A number in a table."""
+    """A number in a table. Its texts are rounded for the reader, and its floats are for sorting and downloads."""
 
     text: str
-    number: float = nan  # for sorting and downloads
-    detail: str = ""  # its interval
-    standing: Literal["", "best", "not_worse"] = ""
+    number: float = nan
+    detail: str = ""  # its interval, or ± and its standard deviation
+    bounds: tuple[float, float] | None = None  # set if the detail is an interval
+    sd: float | None = None  # set if the detail is a standard deviation
+    is_bold: bool = False
+    claim: int = 0  # 1: a test found it significantly better; -1: significantly worse
+    in_words: str = ""  # for a text such as 3/5/2, which a spreadsheet would take for a date
+
+    @property
+    def mark(self) -> str:
+        return MARKS[self.claim]
+
+
+Cell: TypeAlias = str | Value
+Row: TypeAlias = Sequence[Cell]
 
 
 @dataclass(frozen=True)
 class Table:
-    name: str  # its file name without the ending
+    """All its text is literal, and its first column names the row."""
+
+    path: tuple[str, ...]  # unique, such as (data set, view, "costs"); it names the table's files
     title: str
-    caption: str
+    caption: str  # the first sentence says what it shows; the PDF leaves out later ones that it has printed before
     header: list[str]
-    rows: Sequence[Sequence[str | Value]]  # all text is literal; the first column names the row
+    rows: Sequence[Row]
+    footer: Sequence[Row] = ()  # rows that sum up the others, and stay at the foot when those are sorted
+    for_paper: bool = True  # whether the paper kit has it
+
+    @property
+    def stem(self) -> str:
+        """The path of its files, without the ending."""
+        return "/".join(map(file_name, self.path))
+
+    @cached_property
+    def columns(self) -> list[Row]:
+        return list(zip(*self.rows, *self.footer, strict=True))
+
+    @cached_property
+    def is_numeric(self) -> list[bool]:
+        """Of each column."""
+        return [any(isinstance(cell, Value) for cell in column) for column in self.columns]
 
 
 @dataclass(frozen=True)
@@ -41,26 +78,31 @@ class Bullets:
 class Figures:
     """Side by side as far as they fit."""
 
-    name: str  # the start of their downloads' file names
-    figures: list[WrittenFigure]
+    path: tuple[str, ...]  # the start of their downloads' file names
+    figures: "list[WrittenFigure]"
+    fill_page: bool = False  # the PDF takes only as many as there is room for on the data set's page
 
 
 @dataclass(frozen=True)
 class Switch:
-    """Alternatives, of which a screen shows the one that the reader picked. Print shows the first validation only."""
+    """Alternatives, of which a screen shows the one that the reader chose in a menu. The PDF has the first."""
 
     key: Literal["validation", "measure"]
     options: "dict[str, list[Block]]"
+    otherwise: str = ""  # what a screen says if the reader's choice is not among the options
+
+
+# page: open on a screen, and in its place in the PDF.   appendix: folded on a screen, and at the end of the PDF.
+# screen: folded on a screen, and not in the PDF.        print: only in the PDF.
+Where: TypeAlias = Literal["page", "appendix", "screen", "print"]
 
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    title: str  # only a `print` section can do without one
     blocks: "list[Block]"
-    # `appendix` and `screen` are folded on a screen; print moves the first to its appendix and omits the second.
-    # `print` sums up in the appendix what a screen reaches through a switch.
-    detail: Literal["", "appendix", "screen", "print"] = ""
-    dataset: str | None = None  # set on a data set's section, which the reader can switch to
+    where: Where = "page"
+    dataset: str | None = None  # set on a data set's own section; among several, each starts a page of the PDF
 
 
 Block: TypeAlias = Table | Text | Bullets | Figures | Switch | Section
@@ -71,7 +113,32 @@ class Report:
     title: str
     subtitle: str
     sections: list[Section]
-    choices: dict[str, dict[str, str]] = field(default_factory=dict)  # for each switch, its options' shown names
+    choices: dict[str, dict[str, str]] = field(default_factory=dict)  # for each menu, its options' shown names
+
+
+def _is_empty(block: Block) -> bool:
+    match block:
+        case Table():
+            return not block.rows
+        case Text():
+            return not block.text
+        case Bullets():
+            return not block.items
+        case Figures():
+            return not block.figures
+        case Switch():
+            return not any(block.options.values())
+        case Section():
+            return not block.blocks
+
+
+def present(blocks: Iterable[Block | None]) -> list[Block]:
+    """Without those that do not apply or turned out empty."""
+    return [block for block in blocks if block is not None and not _is_empty(block)]
+
+
+def section(title: str, *blocks: Block | None, where: Where = "page") -> Section:
+    return Section(title, present(blocks), where)
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -1,32 +1,39 @@
 """The report as a PDF. The template gets the content as JSON strings, which Typst never reads as markup."""
 
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from importlib.resources import files
 from itertools import count
+from math import ceil, inf
 from typing import Any
 
 import typst
 
 from clfbench.figures.export import font_paths
 from clfbench.figures.writing import WrittenFigure
-from clfbench.report.model import Block, Bullets, Figures, Report, Section, Switch, Table, Text, Value, walk
+from clfbench.report.model import Block, Bullets, Cell, Figures, Report, Row, Section, Switch, Table, Text, Value
+from clfbench.report.table_layout import fitted, wrapped
 
-TEXT_WIDTH = 6.93  # inches: A4 less the template's margins
-MOST_DATASETS_IN_FULL = 30  # a hundred would fill a thousand pages, and take gigabytes to typeset
-BRIEF = "report.html has this data set’s figures, tests and further measures."
-LINE_CHARACTERS = 132  # of table text across that width
+# The template's sizes, in inches. Heights are generous, since they decide how much goes on a data set's page.
+TEXT_WIDTH, TEXT_HEIGHT = 6.93, 10.3
+HEADING, GAP, TEXT_LINE, SMALL_LINE, ROW = 0.3, 0.14, 0.168, 0.142, 0.152
+TEXT_CHARACTERS, SMALL_CHARACTERS, TABLE_CHARACTERS = 112, 136, 148  # in a line of prose, a caption, a table
+HALF_WIDTH = 3.36  # of each of two figures side by side
+TALL = 3.9  # a taller figure shrinks by up to a fifth, so that two fit on a page
+SMALLEST_SCALE = 0.68  # at which a figure is still legible
+FEWEST_SECTIONS_FOR_CONTENTS = 9
 
 
 def render_pdf(report: Report) -> bytes:
-    layout = _Layout(is_brief=len(report.choices["dataset"]) > MOST_DATASETS_IN_FULL)
-    body = list(layout.blocks(report.sections, ()))
-    if layout.appendix:
-        body.append({"kind": "heading", "level": 1, "text": "Appendix"})
-        for section, parents in layout.appendix:
-            title = f"{parents[0]}: {section.title[0].lower()}{section.title[1:]}"
-            body += [{"kind": "heading", "level": 2, "text": title}, *layout.blocks(section.blocks, ("", ""))]
-    content = {"title": report.title, "subtitle": report.subtitle, "blocks": body, "contents": len(report.sections) > 8}
+    pages = _Pages(has_several_datasets=len(report.choices["dataset"]) > 1)
+    for section in report.sections:
+        pages.add_part(section)
+        if section is report.sections[0] and len(report.sections) >= FEWEST_SECTIONS_FOR_CONTENTS:
+            pages.items.append({"kind": "contents"})
+    if pages.appendix:
+        pages.add_part(Section("Appendix", [Section(it.title, it.blocks) for it in pages.appendix]))
+    content = {"title": report.title, "subtitle": report.subtitle, "blocks": pages.items}
     template = files(__package__).joinpath("templates/report.typ").read_bytes()
     compiler = typst.Compiler(font_paths=font_paths(), ignore_system_fonts=True)
     pdf = compiler.compile(template, sys_inputs={"report": json.dumps(content)}, timestamp=0, pdf_tags=False)
@@ -34,79 +41,132 @@ def render_pdf(report: Report) -> bytes:
     return pdf
 
 
-class _Layout:
-    def __init__(self, is_brief: bool) -> None:
-        self.is_brief = is_brief
-        self.appendix: list[tuple[Section, tuple[str, ...]]] = []
-        self.figures, self.tables = count(1), count(1)
+class _Pages:
+    """Turns blocks into the template's items, one after the other."""
 
-    def blocks(self, blocks: Sequence[Block], parents: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+    def __init__(self, has_several_datasets: bool) -> None:
+        self.has_several_datasets = has_several_datasets
+        self.items: list[dict[str, Any]] = []
+        self.appendix: list[Section] = []
+        self.figures, self.tables = count(1), count(1)
+        self.said: set[tuple[str, str]] = set()  # a title, and a sentence of a caption under it
+        self.room = inf  # what is left of a data set's page
+
+    def add_part(self, section: Section) -> None:
+        is_page = self.has_several_datasets and section.dataset is not None
+        if is_page or self.room < inf:
+            self.items.append({"kind": "page"})
+        self.room = TEXT_HEIGHT if is_page else inf
+        self._add([section], level=1)
+
+    def _put(self, kind: str, height: float, **content: object) -> None:
+        self.items.append({"kind": kind, **content})
+        self.room -= height + GAP
+
+    def _add(self, blocks: Sequence[Block], level: int) -> None:
         for block in blocks:
             match block:
                 case Text():
-                    yield {"kind": block.style, "text": block.text}
+                    self._put(block.style, TEXT_LINE * ceil(len(block.text) / TEXT_CHARACTERS), text=block.text)
                 case Bullets():
-                    yield {"kind": "bullets", "items": block.items}
+                    lines = sum(ceil(len(item) / TEXT_CHARACTERS) for item in block.items)
+                    self._put("bullets", TEXT_LINE * lines, items=block.items)
                 case Table():
-                    yield from self._table(block)
+                    self._table(block)
                 case Figures():
-                    yield from self._figures(block.figures)
-                case Switch(key="validation"):
-                    yield from self.blocks(next(iter(block.options.values())), parents)
-                case Section(detail="appendix" | "print"):
-                    self.appendix.append((block, parents))
-                case Section(dataset=str()) if self.is_brief:
-                    shown = list(walk(block.blocks))
-                    first_table = next((index for index, it in enumerate(shown) if isinstance(it, Table)), len(shown))
-                    brief = [it for it in shown[: first_table + 1] if isinstance(it, Text | Table)]
-                    yield from self.blocks([Section(block.title, [*brief, Text(BRIEF, "note")])], parents)
-                case Section(detail=""):
-                    if inner := list(self.blocks(block.blocks, (*parents, block.title))):
-                        yield {"kind": "heading", "level": len(parents) + 1, "text": block.title}
-                        yield from inner
+                    for row in _side_by_side(block.figures):
+                        self._figures(row, block.fill_page)
+                case Switch():
+                    first, *_ = block.options.values()
+                    self._add(first, level)
+                case Section(where="appendix"):
+                    self.appendix.append(block)
+                case Section(title=""):
+                    self._add(block.blocks, level)
+                case Section(where="page" | "print"):
+                    self._section(block, level)
 
-    def _figures(self, figures: list[WrittenFigure]) -> Iterator[dict[str, Any]]:
-        rows: list[list[WrittenFigure]] = []
-        for figure in figures:
-            if rows and len(rows[-1]) == 1 and rows[-1][0].width + figure.width <= TEXT_WIDTH * 1.05:
-                rows[-1].append(figure)
-            else:
-                rows.append([figure])
-        for row in rows:
-            shown = [
-                {"svg": it.svg, "width": it.width, "height": it.height, "caption": it.caption}
-                | {"title": f"Figure {next(self.figures)}. {it.title}."}
-                for it in row
-            ]
-            yield {"kind": "figures", "figures": shown}
+    def _section(self, section: Section, level: int) -> None:
+        self._put("heading", HEADING - GAP, level=level, text=section.title)
+        length = len(self.items)
+        self._add(section.blocks, level + 1)
+        if len(self.items) == length:  # all of it is in the appendix, or only on the screen
+            self.items.pop()
 
-    def _table(self, table: Table) -> Iterator[dict[str, Any]]:
-        """Numbers cannot wrap, so a table with too many of them continues below, with its first column repeated."""
-        columns = list(zip(*table.rows, strict=True))
-        is_numeric = [any(isinstance(cell, Value) for cell in column) for column in columns]
-        has_detail = [any(isinstance(cell, Value) and cell.detail for cell in column) for column in columns]
-        widths = [_width(name, column) for name, column in zip(table.header, columns, strict=True)]
-        parts = 1
-        if all(is_numeric[1:]):
-            parts = -(-sum(widths[1:]) // (LINE_CHARACTERS - widths[0])) or 1
-        size = max(-(-(len(columns) - 1) // parts), 1)
-        number = next(self.tables)
-        for start in range(1, max(len(columns), 2), size):
-            shown = [0, *range(start, min(start + size, len(columns)))]
-            yield {
-                "kind": "table",
-                "title": f"Table {number}. {table.title}." if start == 1 else f"Table {number}, continued.",
-                "caption": table.caption if start == 1 else "",
-                "header": [table.header[index] for index in shown],
-                "right": [is_numeric[index] and not has_detail[index] for index in shown],
-                "rows": [[_cell(row[index]) for index in shown] for row in table.rows],
+    def _unsaid(self, title: str, caption: str) -> list[str]:
+        """Its first sentence, and those that no earlier caption of the same title has had."""
+        first, *others = re.split(r"(?<=\.) (?=[A-Z])", caption)
+        return [first, *(sentence for sentence in others if (title, sentence) not in self.said)]
+
+    def _caption(self, title: str, caption: str) -> str:
+        sentences = self._unsaid(title, caption)
+        self.said.update((title, sentence) for sentence in sentences)
+        return " ".join(sentences)
+
+    def _figures(self, row: list[WrittenFigure], only_if_room: bool) -> None:
+        widest = TEXT_WIDTH if len(row) == 1 else HALF_WIDTH
+        scale = min(min(1, widest / it.width, max(0.8, TALL / it.height), 9 / it.height) for it in row)
+        letters = max(len(" ".join([it.title, *self._unsaid(it.title, it.caption)])) + 12 for it in row)
+        below, height = SMALL_LINE * ceil(letters * len(row) / SMALL_CHARACTERS), max(it.height for it in row)
+        if only_if_room:
+            scale = min(scale, (self.room - below - GAP) / height)
+            if scale < SMALLEST_SCALE:
+                return
+        shown = [
+            {
+                "svg": it.svg,
+                "width": it.width * scale,
+                "title": f"Figure {next(self.figures)}. {it.title}.",
+                "caption": self._caption(it.title, it.caption),
             }
+            for it in row
+        ]
+        self._put("figures", height * scale + below, figures=shown)
+
+    def _table(self, table: Table) -> None:
+        """Details stand beside their values unless the table takes fewer bands with them underneath."""
+        beside = fitted(table, TABLE_CHARACTERS, lambda it: len(it.text) + len(it.detail) + 1)
+        under = fitted(table, TABLE_CHARACTERS, lambda it: max(len(it.text), len(it.detail)) + 1)
+        is_stacked = len(under.bands) < len(beside.bands)
+        layout = under if is_stacked else beside
+        rows = [[_cell(cell, layout.wrap) for cell in row] for row in (*table.rows, *table.footer)]
+        lines = sum(_lines(row, layout.wrap, is_stacked) for row in (*table.rows, *table.footer))
+        lines += max(map(len, layout.headings))
+        number = next(self.tables)
+        title, caption = f"Table {number}. {table.title}.", self._caption(table.title, table.caption)
+        for band in layout.bands:
+            self._put(
+                "table",
+                ROW * lines + SMALL_LINE * (1 + ceil(len(title + caption) / SMALL_CHARACTERS)),
+                title=title,
+                caption=caption,
+                header=["\n".join(layout.headings[index]) for index in band],
+                numeric=[table.is_numeric[index] for index in band],
+                rows=[[row[index] for index in band] for row in rows],
+                footer=len(table.footer),
+                stacked=is_stacked,
+            )
+            title, caption = f"Table {number}, continued.", ""
 
 
-def _width(name: str, column: Sequence[str | Value]) -> int:
-    cells = (min(len(cell), 30) if isinstance(cell, str) else len(cell.text) + len(cell.detail) + 1 for cell in column)
-    return max(*cells, min(max(map(len, name.split() or [""])), 24)) + 3
+def _side_by_side(figures: list[WrittenFigure]) -> list[list[WrittenFigure]]:
+    rows: list[list[WrittenFigure]] = []
+    for figure in figures:
+        if rows and len(rows[-1]) == 1 and max(rows[-1][0].width, figure.width) <= HALF_WIDTH * 1.1:
+            rows[-1].append(figure)
+        else:
+            rows.append([figure])
+    return rows
 
 
-def _cell(cell: str | Value) -> str | list[str]:
-    return cell if isinstance(cell, str) else [cell.text.replace(" ", "\N{NO-BREAK SPACE}"), cell.detail, cell.standing]
+def _cell(cell: Cell, wrap: int) -> str | dict[str, object]:
+    if isinstance(cell, Value):
+        text = cell.text.replace(" ", "\N{NO-BREAK SPACE}")
+        return {"text": text, "detail": cell.detail, "bold": cell.is_bold, "mark": cell.mark}
+    # Typst wraps sentences better. A name is wrapped here, where its joints are known.
+    is_name = any(len(word) > wrap for word in cell.split())
+    return "\n".join(wrapped(cell, wrap)) if is_name else " ".join(cell.split())
+
+
+def _lines(row: Row, wrap: int, is_stacked: bool) -> int:
+    return max(len(wrapped(it, wrap)) if isinstance(it, str) else 2 if is_stacked and it.detail else 1 for it in row)

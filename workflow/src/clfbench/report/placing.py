@@ -1,6 +1,6 @@
 """The figures that go at one place in the report, as their declarations say."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias, get_args
 
 from clfbench.figures.catalogue import FIGURES, Prominence, ReportSection
@@ -10,11 +10,17 @@ from clfbench.report.model import Figures
 Drawn: TypeAlias = Mapping[Place, WrittenFigure]
 
 
-def figures_at(drawn: Drawn, dataset: str, view: str, section: ReportSection | None, *prominent: Prominence) -> Figures:
-    """Those of one section or, for None, of any; and of the given prominences, or else of any."""
-    places = [
-        Place(name, dataset, view)
+def figures_named(drawn: Drawn, dataset: str, view: str, names: Iterable[str]) -> Figures:
+    """Those of them that apply. `view` is empty for figures of the whole data set."""
+    places = (Place(name, dataset, view) for name in names)
+    return Figures((dataset, view) if view else (dataset,), [drawn[place] for place in places if place in drawn])
+
+
+def figures_at(drawn: Drawn, dataset: str, view: str, section: ReportSection, *prominent: Prominence) -> Figures:
+    """Those of one section that have one of the given prominences, or else any."""
+    names = (
+        name
         for name, declaration in FIGURES.items()
-        if section in (None, declaration.section) and declaration.prominence in (prominent or get_args(Prominence))
-    ]
-    return Figures(f"{dataset}/{view}".rstrip("/"), [drawn[place] for place in places if place in drawn])
+        if declaration.section == section and declaration.prominence in (prominent or get_args(Prominence))
+    )
+    return figures_named(drawn, dataset, view, names)

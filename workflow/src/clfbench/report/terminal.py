@@ -1,11 +1,11 @@
 """The few lines that a run ends with."""
 
 from clfbench.formatting import printable
-from clfbench.report.build import fit_warnings, warnings_of
 from clfbench.report.measure_tables import headline_table
-from clfbench.report.model import Value
+from clfbench.report.model import Cell, Row
+from clfbench.report.notices import fit_warnings, warnings_of
 from clfbench.report.values import estimate_values, plain
-from clfbench.report.view import View
+from clfbench.report.view import View, in_order
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 from clfbench.text_table import aligned
@@ -17,11 +17,11 @@ def main_rows(results: Results) -> list[list[str]]:
     if results.scope == ACROSS:
         means = estimate_values(question.measure, comparison.estimates, comparison)
         ranks = comparison.mean_ranks
-        rows: list[list[str | Value]] = [["Classifier", f"Mean {question.measure.label}", "Mean rank"]]
-        rows += [[question.label(name), means[name], plain(ranks.get(name, 1), 2)] for name in comparison.order]
+        rows: list[Row] = [["Classifier", f"Mean {question.measure.label}", "Mean rank"]]
+        rows += [[question.label(name), means[name], plain(ranks.get(name, 1), 2)] for name in in_order(comparison)]
     else:
         table = headline_table(View(results, results.scope, results.views[0]))
-        rows = [list(table.header), *map(list, table.rows)]
+        rows = [table.header, *table.rows]
     return [[_text(cell, with_interval=index == 1) for index, cell in enumerate(row)] for row in rows]
 
 
@@ -35,7 +35,7 @@ def summary(results: Results) -> str:
     return "\n\n".join([*table, *map(printable, [results.verdict.headline, *remarks(results)])])
 
 
-def _text(cell: str | Value, with_interval: bool) -> str:
+def _text(cell: Cell, with_interval: bool) -> str:
     if isinstance(cell, str):
         return printable(cell)
     return f"{cell.text} ({cell.detail})" if cell.detail and with_interval else cell.text

@@ -1,26 +1,24 @@
-"""Estimates as table cells, with digits to match their uncertainty."""
+"""Estimates as table cells, with digits to match their uncertainty and marks for what the tests found."""
 
-from collections.abc import Iterable, Mapping
-from math import floor, isfinite, isnan, log10, nan
+from collections.abc import Mapping
+from math import isnan, nan
 
-from clfbench.comparison.result import Comparison
+from clfbench.comparison.result import Comparison, Standing
 from clfbench.evaluation.result import Estimate
-from clfbench.formatting import decimals_for, interval, number, p_value
+from clfbench.formatting import interval, number, p_value
 from clfbench.measures import Measure
-from clfbench.report.model import Value
-
-
-def marks_explained(comparison: Comparison) -> str:
-    """For a caption. Only the study's measure is marked, since its tests are the ones that the report lists."""
-    if comparison.deciding_test is None:
-        return "The best value is bold; no test applies."
-    measure = comparison.question.measure.label
-    text = f"The best value is bold. For {measure}, † marks those that a test against the best could not tell from it."
-    return text if comparison.baseline is None else f"{text} Only pairs with the baseline were tested."
+from clfbench.report.model import BETTER, WORSE, Value
+from clfbench.verdicts.wording import estimate_decimals
 
 
 def plain(value: float, decimals: int = 3, signed: bool = False) -> Value:
     return Value(number(value, decimals, signed), value)
+
+
+def with_interval(value: float, low: float, high: float, decimals: int, signed: bool = False) -> Value:
+    if isnan(value) or isnan(low):
+        return plain(value, decimals, signed)
+    return Value(number(value, decimals, signed), value, interval(low, high, decimals), (low, high))
 
 
 def count(value: int) -> Value:
@@ -31,41 +29,50 @@ def probability(p: float) -> Value:
     return Value(p_value(p), p)
 
 
-def three_digits(values: Iterable[float]) -> int:
-    """Decimals for values that have no interval, such as times and sizes."""
-    sizes = sorted(abs(value) for value in values if isfinite(value) and value)
-    return min(6, max(0, 2 - floor(log10(sizes[len(sizes) // 2])))) if sizes else 0
+def tally(wins: int, ties: int, losses: int) -> Value:
+    return Value(f"{wins}/{ties}/{losses}", in_words=f"won {wins}, tied {ties}, lost {losses}")
 
 
-def decimals_of(measure: Measure, estimates: Iterable[Estimate]) -> int:
-    estimates = list(estimates)
-    default = 3 if measure.is_bounded else three_digits(it.value for it in estimates)
-    if measure.needs == "fits":
-        return default
-    decimals = decimals_for(*(it.high - it.low for it in estimates), default=default)
-    if not measure.is_bounded:
-        return decimals
-    # An imperfect score must not print as a perfect one.
-    return max(decimals, 3 if any(round(it.value, 2) == 1 != it.value for it in estimates) else 2)
+def standings_against(baseline: str | None, comparison: Comparison, measure: str) -> dict[str, Standing]:
+    """Of those that were tested against the baseline or, without one, against the best.
+
+    Where the baseline has no value, the others are tested against the best instead. A table cannot mix the two.
+    """
+    references = comparison.best.get(measure, []) if baseline is None else [baseline]
+    return {name: it for name, it in comparison.standings.get(measure, {}).items() if it.against in references}
 
 
-def estimate_values(
-    measure: Measure, estimates: Mapping[str, Estimate], comparison: Comparison, intervals: bool = True
-) -> dict[str, Value]:
-    """By classifier."""
-    decimals = decimals_of(measure, estimates.values())
-    differ = len({it.value for it in estimates.values() if not isnan(it.value)}) > 1
-    best = comparison.best.get(measure.name, []) if differ else []
-    not_worse = comparison.not_worse if measure.name == comparison.question.measure.name else []
+def marked(values: Mapping[str, Value], comparison: Comparison, measure: str, baseline: str | None) -> dict[str, Value]:
+    """By classifier. The best is bold, unless all are equal."""
+    differ = len({it.number for it in values.values() if not isnan(it.number)}) > 1
+    best = comparison.best.get(measure, []) if differ else []
+    claims = {name: it.claim for name, it in standings_against(baseline, comparison, measure).items() if it.claim}
     return {
-        name: Value(
-            number(it.value, decimals),
-            it.value,
-            interval(it.low, it.high, decimals) if intervals and not isnan(it.value) else "",
-            "best" if name in best else "not_worse" if name in not_worse else "",
-        )
+        name: value._replace(is_bold=name in best, claim=claims.get(name, 0))
+        if name in best or name in claims
+        else value
+        for name, value in values.items()
+    }
+
+
+def marks_explained(comparison: Comparison) -> str:
+    """For a caption, without a full stop."""
+    if comparison.baseline is None:
+        return f"{WORSE} marks one that is significantly worse than the best"
+    baseline = comparison.question.label(comparison.baseline)
+    return f"{BETTER} and {WORSE} mark those that are significantly better and worse than the baseline, {baseline}"
+
+
+def estimate_values(measure: Measure, estimates: Mapping[str, Estimate], comparison: Comparison) -> dict[str, Value]:
+    """By classifier. Times and sizes are shown without their intervals."""
+    decimals = estimate_decimals(measure, estimates.values())
+    values = {
+        name: plain(it.value, decimals)
+        if measure.needs == "fits"
+        else with_interval(it.value, it.low, it.high, decimals)
         for name, it in estimates.items()
     }
+    return marked(values, comparison, measure.name, comparison.baseline)
 
 
 NO_VALUE = plain(nan)

@@ -1,14 +1,16 @@
 """One data set under one validation, as the tables take it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import isnan
+from typing import TypeAlias
 
 from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Estimate, Evaluation
 from clfbench.measures import Measure
-from clfbench.report.model import Table, Value
-from clfbench.report.values import estimate_values, marks_explained
+from clfbench.report.model import Row, Table, Value
+from clfbench.report.values import estimate_values, marks_explained, standings_against
 from clfbench.results.results import Results
 
 
@@ -18,18 +20,18 @@ class View:
     dataset: str
     name: str
 
-    @property
+    @cached_property
     def evaluation(self) -> Evaluation:
         return self.results.evaluations[self.dataset][self.name]
 
-    @property
+    @cached_property
     def comparison(self) -> Comparison:
         return self.results.comparisons[self.dataset][self.name]
 
     @cached_property
     def classifiers(self) -> dict[str, str]:
-        """Their labels, best first."""
-        names = dict.fromkeys([*self.comparison.order, *self.evaluation.assessments])
+        """Their labels, in the order of its tables."""
+        names = in_order(self.comparison, self.evaluation.assessments)
         return {name: self.results.question.label(name) for name in names}
 
     def estimates(self, measure: str) -> dict[str, Estimate]:
@@ -42,34 +44,52 @@ class View:
         for name, measure in self.results.measures.items():
             estimates = self.estimates(name)
             if not all(isnan(it.value) for it in estimates.values()):
-                values[name] = estimate_values(measure, estimates, self.comparison, measure.needs != "fits")
+                values[name] = estimate_values(measure, estimates, self.comparison)
         return values
 
-    def table(self, name: str, title: str, caption: str, header: list[str], rows: list[list[str | Value]]) -> Table:
-        return Table(f"{self.dataset}/{self.name}/{name}", title, caption, header, rows)
+    def table(self, name: str, title: str, caption: str, header: list[str], rows: list[Row]) -> Table:
+        return Table((self.dataset, self.name, name), title, caption, header, rows)
 
     def by_classifier(self, name: str, title: str, caption: str, measures: list[str]) -> Table:
-        shown = [measure for measure in dict.fromkeys(measures) if measure in self.values]
-        header = ["Classifier", *(heading(self.results.measures[measure]) for measure in shown)]
-        rows: list[list[str | Value]] = [
-            [label, *(self.values[measure][classifier] for measure in shown)]
+        header = ["Classifier", *(heading(self.results.measures[measure]) for measure in measures)]
+        rows: list[Row] = [
+            [label, *(self.values[measure][classifier] for measure in measures)]
             for classifier, label in self.classifiers.items()
         ]
         return self.table(name, title, caption, header, rows)
 
-    @property
-    def how_to_read(self) -> str:
-        has_intervals = any(value.detail for values in self.values.values() for value in values.values())
+    def how_to_read(self, measures: list[str]) -> str:
+        """The caption of a table of these measures."""
+        has_intervals = any(value.detail for name in measures for value in self.values[name].values())
         parts = [f"Under {self.evaluation.design.description}{', with 95% intervals' if has_intervals else ''}."]
-        if len(self.classifiers) > 1:
-            parts.append(marks_explained(self.comparison))
+        parts.append(self.marks(measures))
         if problem := self.evaluation.problem:
             parts.append(
                 "Measures of one class against the rest are macro averages."
                 if problem.positive is None
                 else f"The positive class is {problem.classes[problem.positive]}."
             )
-        return " ".join(parts)
+        return " ".join(filter(None, parts))
+
+    def marks(self, measures: list[str]) -> str:
+        if len(self.classifiers) < 2:
+            return ""
+        if not any(standings_against(self.comparison.baseline, self.comparison, name) for name in measures):
+            return "The best value is bold; no test applies."
+        apart = " Each measure is tested on its own." if len(measures) > 1 else ""
+        return f"The best value is bold, and {marks_explained(self.comparison)}.{apart}"
+
+
+Views: TypeAlias = dict[str, dict[str, View]]  # by data set, then by their own name
+
+
+def views_of(results: Results) -> Views:
+    return {name: {view: View(results, name, view) for view in each} for name, each in results.evaluations.items()}
+
+
+def in_order(comparison: Comparison, others: Iterable[str] = ()) -> list[str]:
+    """The classifiers as tables list them: the best first, and last any `others` that the comparison left out."""
+    return list(dict.fromkeys([*comparison.order, *others]))
 
 
 def heading(measure: Measure) -> str:

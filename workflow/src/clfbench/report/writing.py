@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clfbench.figures.writing import Place, WrittenFigure
 from clfbench.files import write
-from clfbench.report.build import build_report
+from clfbench.report.contents import build_report
 from clfbench.report.html import render_html
 from clfbench.report.paper.kit import write_paper
 from clfbench.report.pdf import render_pdf

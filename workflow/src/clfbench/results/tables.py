@@ -31,7 +31,7 @@ def _assessments(results: Results) -> Iterator[tuple[tuple[str, str, str], Asses
 def _summary(results: Results) -> Rows:
     for cell, assessment, _ in _assessments(results):
         for name, it in assessment.estimates.items():
-            yield *cell, name, it.value, it.low, it.high, it.estimator, it.left_out
+            yield *cell, name, it.value, it.low, it.high, it.estimator, it.left_out, assessment.sd.get(name, np.nan)
 
 
 def _scores(results: Results) -> Rows:
@@ -103,7 +103,7 @@ def _of_audits(rows_of_one: Callable[[Audit, str], Rows]) -> Callable[[Results],
 
 
 TABLES: dict[str, tuple[tuple[str, ...], Callable[[Results], Rows]]] = {
-    "summary": ((*CELL, "metric", "estimate", "low", "high", "estimator", "splits_left_out"), _summary),
+    "summary": ((*CELL, "metric", "estimate", "low", "high", "estimator", "splits_left_out", "sd"), _summary),
     "scores": ((*CELL, "split", "metric", "value"), _scores),
     "bootstrap": ((*CELL, "metric", "estimator", "value"), _nested("bootstrap")),
     "tests": ((*COMPARED, *TEST_FIELDS), _records("tests", TEST_FIELDS)),

@@ -13,4 +13,7 @@ class ReportEntry(Entry):
     formats: list[Literal["pdf", "svg", "png", "tiff", "eps"]] = Field(
         ["pdf", "svg"], description="Add `png`, `tiff` or `eps`. PDF and SVG are always written."
     )
+    tables: list[Literal["tex", "md", "docx", "xlsx"]] = Field(
+        ["tex", "md"], description="Add `docx` or `xlsx` for Word or Excel. LaTeX and Markdown are always written."
+    )
     dpi: int = Field(300, ge=50, le=1200, description="The resolution of PNG and TIFF files.")

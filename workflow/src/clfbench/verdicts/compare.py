@@ -7,7 +7,7 @@ from math import isnan
 from clfbench.comparison.across import AcrossDatasets
 from clfbench.comparison.dataset_table import DatasetTable
 from clfbench.comparison.decision import Decision, best_first, equivalence_of, tied_for_best
-from clfbench.comparison.result import Comparison, Question, Standing
+from clfbench.comparison.result import Comparison, Overall, Question, Standing
 from clfbench.comparison.within import WithinDataset
 from clfbench.evaluation.distances import with_distances
 from clfbench.evaluation.result import Estimate, Evaluation
@@ -90,6 +90,7 @@ def compare_across(
         baseline=main.pairing.baseline,
         left_out=main.table.left_out,
         datasets=main.table.columns,
+        overall={name: Overall(it.means, it.mean_ranks, it.count) for name, it in each.items()},
     )
 
 

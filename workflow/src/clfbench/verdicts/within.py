@@ -10,7 +10,7 @@ from clfbench.comparison.result import Difference, Verdict
 from clfbench.comparison.within import WithinDataset
 from clfbench.formatting import counted, decimals_for, interval, number
 from clfbench.verdicts.reference import reference_remarks
-from clfbench.verdicts.wording import Wording
+from clfbench.verdicts.wording import Wording, estimate_decimals
 
 WHY = {
     "calibrated_t": "The splits share training rows, so their scores are not independent; the {test} allows for that",
@@ -59,9 +59,7 @@ def verdict_within(found: WithinDataset, differences: Sequence[Difference]) -> V
 def _lead(found: WithinDataset, words: Wording, leaders: Sequence[str]) -> str:
     order, estimates, measure = found.order, found.estimates, found.question.measure
     first = estimates[order[0]]
-    decimals = decimals_for(*(estimates[name].high - estimates[name].low for name in order))
-    if measure.is_bounded:
-        decimals = max(decimals, 2)
+    decimals = estimate_decimals(measure, estimates.values())
     if len(order) > len(leaders):
         gap = abs(first.value - estimates[order[len(leaders)]].value)
         decimals = max(decimals, decimals_for(gap) - 1)

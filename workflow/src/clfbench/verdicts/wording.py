@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isnan
+from math import isfinite, isnan
 
 from clfbench.comparison.decision import equivalence_of
 from clfbench.comparison.result import Difference, Outcome, Question
+from clfbench.evaluation.result import Estimate
 from clfbench.formatting import counted, decimals_for, interval, listing, number, p_value
+from clfbench.measures import Measure
 
 MOST_NAMES = 4  # in one list of a headline
 MOST_FINDINGS = 10
@@ -31,6 +33,24 @@ FINDINGS: dict[Outcome, str] = {
     "too_little_data": "There is too little data to tell {a} from {b}",
     "untested": "{a} was not tested against {b}",
 }
+
+
+def estimate_decimals(measure: Measure, estimates: Iterable[Estimate]) -> int:
+    """The same in the verdict, its tables, its figure and the paper's numbers. They follow the intervals' widths."""
+    estimates = list(estimates)
+    sizes = [abs(it.value) for it in estimates if isfinite(it.value) and it.value]
+    three_digits = decimals_for(*(size / 10 for size in sizes), default=0)
+    if measure.needs == "fits":
+        return three_digits
+    decimals = decimals_for(*(it.high - it.low for it in estimates), default=3 if measure.is_bounded else three_digits)
+    # However wide the other intervals are, the smallest estimate keeps two digits, as far as its own interval allows.
+    smallest = min((it for it in estimates if abs(it.value) > 0), key=lambda it: abs(it.value), default=Estimate(0))
+    allowed = min(3 if measure.is_bounded else 4, 1 + decimals_for(smallest.high - smallest.low))
+    decimals = max(decimals, min(decimals_for(abs(smallest.value), default=0), allowed))
+    if not measure.is_bounded:
+        return decimals
+    # An imperfect score must not print as a perfect one.
+    return max(decimals, 3 if any(round(it.value, 2) == 1 != it.value for it in estimates) else 2)
 
 
 def difference_decimals(differences: Sequence[Difference]) -> int:

@@ -3,46 +3,83 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from clfbench.figures.plotting import latex_labels
 from clfbench.files import file_name, write
 from clfbench.latex import latex
 from clfbench.report.bibliography import WORKS, cited, reference, resolve
-from clfbench.report.methods import methods
-from clfbench.report.model import Report
-from clfbench.report.paper.escape import key_part, markdown
-from clfbench.report.paper.latex_tables import latex_table, markdown_table, paper_tables
-from clfbench.report.paper.numbers import dataset_rows, latex_row, study_rows
+from clfbench.report.methods.text import methods
+from clfbench.report.model import Report, Table, walk
+from clfbench.report.paper.latex_tables import latex_table
+from clfbench.report.paper.markdown import markdown, markdown_table
+from clfbench.report.paper.numbers import dataset_rows, key_part, latex_row, study_rows
 from clfbench.results.results import Results
 
 TEMPLATES = Path(__file__).with_name("templates")
 # TeX has 5 million words of memory and a character takes one. Beyond this, numbers stay in files until they are quoted.
 MOST_CHARACTERS_IN_MEMORY = 1_000_000
+MOST_DATASETS_FOR_OFFICE = 30  # beyond this, Word and Excel get only the tables across data sets
+# natbib's \cite would put the authors into the sentence, and so would that of some biblatex styles.
+PARENTHETICAL = r"\providecommand*\citep{\ifdefined\parencite\expandafter\parencite\else\expandafter\cite\fi}"
 ACCENTS = {"\N{COMBINING DIAERESIS}": '"', "\N{COMBINING CARON}": "v ", "\N{COMBINING ACUTE ACCENT}": "'"}
 
 
 def write_paper(report: Report, results: Results, folder: Path) -> list[Path]:
     written = []
-    for name, content in _files(report, results):
+    for name, content in _files(paper_tables(report, results), methods(results), results):
         write(folder / name, content)
         written.append(folder / name)
     return written
 
 
-def _files(report: Report, results: Results) -> Iterator[tuple[str, str]]:
+def paper_tables(report: Report, results: Results) -> list[Table]:
+    """In the report's order. Each title says which data set its table is about."""
+    tables = {it.path: it for it in walk(report.sections) if isinstance(it, Table) and it.for_paper}
+    labels = results.dataset_labels
+    return [
+        replace(table, title=f"{table.title} ({labels[path[0]]})") if path[0] in labels else table
+        for path, table in tables.items()
+    ]
+
+
+def _files(tables: list[Table], paragraphs: list[str], results: Results) -> Iterator[tuple[str, str | bytes]]:
     yield "preamble.tex", (TEMPLATES / "preamble.tex").read_text(encoding="utf-8")
     yield from _numbers(results)
+    yield from _methods(paragraphs)
     typeset = {results.question.label(name): f"{{{label}}}" for name, label in latex_labels(results).items()}
-    for table in paper_tables(report, results):
-        yield f"tables/{table.name}.tex", latex_table(table, typeset)
-        yield f"tables/{table.name}.md", markdown_table(table)
+    for table in tables:
+        yield f"tables/{table.stem}.tex", latex_table(table, typeset)
+        yield f"tables/{table.stem}.md", markdown_table(table)
+    yield from _for_office(tables, paragraphs, results)
 
-    paragraphs = methods(results)
+
+def _for_office(tables: list[Table], paragraphs: list[str], results: Results) -> Iterator[tuple[str, bytes]]:
+    """Their libraries are slow to import, so only a study that asks for these files pays for them."""
+    headed: dict[str, list[Table]] = {}
+    for table in tables:
+        dataset, *view, _ = table.path
+        if dataset == results.scope or len(results.dataset_labels) <= MOST_DATASETS_FOR_OFFICE:
+            names = [results.dataset_labels.get(dataset, "Across data sets")]
+            names += [results.view_labels[name] for name in view if len(results.views) > 1]
+            headed.setdefault(", ".join(names), []).append(table)
+    content = results.title, list(map(resolve, paragraphs)), list(map(reference, cited(paragraphs))), headed
+    if "docx" in results.report_entry.tables:
+        from clfbench.report.paper.word import word_document
+
+        yield "tables.docx", word_document(*content)
+    if "xlsx" in results.report_entry.tables:
+        from clfbench.report.paper.workbook import workbook
+
+        yield "tables.xlsx", workbook(*content)
+
+
+def _methods(paragraphs: list[str]) -> Iterator[tuple[str, str]]:
     keys = cited(paragraphs)
-    text = "\n\n".join(resolve(it, latex, r"~\cite{{{}}}".format) for it in paragraphs)
+    text = "\n\n".join(resolve(it, latex, r"~\citep{{{}}}".format) for it in paragraphs)
     # Long class names would otherwise run into the margin.
-    yield "methods.tex", f"\\begin{{sloppypar}}\n{text}\n\\end{{sloppypar}}\n"
+    yield "methods.tex", f"\\begin{{sloppypar}}\n{PARENTHETICAL}%\n{text}\n\\end{{sloppypar}}\n"
     references = "".join(f"- {markdown(reference(key))}\n" for key in keys)
     yield "methods.md", "\n\n".join([*(resolve(it, markdown) for it in paragraphs), "**References**", references])
     yield "references.bib", "\n".join(map(bibtex_entry, keys))

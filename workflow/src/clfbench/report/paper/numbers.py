@@ -1,17 +1,18 @@
 """Every number that a manuscript may quote, by key, with the digits that it has in the report."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
+from math import nan
 from typing import TypeAlias
 
 from clfbench.comparison.result import Comparison, Difference
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import UNDEFINED, number, p_value
 from clfbench.latex import latex
-from clfbench.report.paper.escape import key_part
-from clfbench.report.values import decimals_of
 from clfbench.results.results import Results
-from clfbench.verdicts.wording import difference_decimals
+from clfbench.verdicts.wording import difference_decimals, estimate_decimals
 
 # The names that make up a key, and its parts by name.
 Row: TypeAlias = tuple[tuple[str, ...], dict[str, str]]
@@ -40,6 +41,13 @@ def dataset_rows(results: Results, dataset: str) -> Iterator[Row]:
             yield (dataset, view, *key), parts
 
 
+@lru_cache(maxsize=2**12)
+def key_part(name: str) -> str:
+    """A name in the key of a number. What TeX would not pass on unchanged becomes `@XX`, and so does `/`."""
+    unsafe = r"[\\{}%#~^/\x00-\x1f\x7f]|@(?=[0-9A-F]{2})| (?= )"
+    return re.sub(unsafe, lambda match: f"@{ord(match[0]):02X}", name)
+
+
 def latex_row(row: Row) -> str:
     """An undefined number is left out, so that quoting it is an error and not a dash in a sentence."""
     key, parts = row
@@ -60,23 +68,31 @@ def _with_interval(it: Estimate | Difference, decimals: int) -> dict[str, str]:
 
 
 def _estimates(results: Results, dataset: str, view: str) -> Iterator[Row]:
-    comparison, metric = results.comparisons[dataset][view], results.question.measure
+    comparison = results.comparisons[dataset][view]
     evaluation = results.evaluations.get(dataset, {}).get(view)
-    assessments = evaluation.assessments if evaluation else {}
     if comparison.design.traits.has_splits:
         yield ("splits",), _count(comparison.design.splits)
-    for name, measure in (results.measures if evaluation else {metric.name: metric}).items():
-        estimates = {key: it.estimates[name] for key, it in assessments.items()} or comparison.estimates
-        decimals = decimals_of(measure, estimates.values())
-        for classifier, estimate in estimates.items():
-            parts = _with_interval(estimate, decimals)
-            if name == metric.name and classifier in comparison.mean_ranks:
+    if evaluation is None:
+        yield from _means(results, comparison)
+        return
+    for name, measure in results.measures.items():
+        estimates = {key: it.estimates[name] for key, it in evaluation.assessments.items()}
+        decimals = estimate_decimals(measure, estimates.values())
+        for classifier, it in evaluation.assessments.items():
+            parts = _with_interval(estimates[classifier], decimals) | {"sd": number(it.sd.get(name, nan), decimals)}
+            if name == results.question.measure.name and classifier in comparison.mean_ranks:
                 parts["rank"] = number(comparison.mean_ranks[classifier], 2)
-            if evaluation:
-                parts |= {key: number(it) for key, it in assessments[classifier].bootstrap.get(name, {}).items()}
-            yield (classifier, name), parts
-    for point in results.evaluations[dataset][view].operating_points if dataset in results.evaluations else []:
+            yield (classifier, name), parts | {key: number(value) for key, value in it.bootstrap.get(name, {}).items()}
+    for point in evaluation.operating_points:
         yield (point.classifier, "operating_point"), {name: number(getattr(point, name)) for name in OPERATING_POINT}
+
+
+def _means(results: Results, comparison: Comparison) -> Iterator[Row]:
+    for name, overall in comparison.overall.items():
+        decimals = estimate_decimals(results.measures[name], map(Estimate, overall.means.values()))
+        for classifier, mean in overall.means.items():
+            rank = overall.mean_ranks[classifier]
+            yield (classifier, name), {"value": number(mean, decimals), "rank": number(rank, 2)}
 
 
 def _differences(comparison: Comparison) -> Iterator[Row]:

@@ -1,83 +1,151 @@
-"use strict";
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+// The address holds the whole view: the menus, the open folds, the sorted tables and the section that was asked for.
+// Whatever the reader does changes the address, and `show` makes the page follow it.
+const address = () => new URLSearchParams(location.hash.slice(1));
+const nameOf = (element) => element.closest("[data-name]").dataset.name;
+const isShown = (element) => !element.closest("[hidden], details:not([open])");
+const menus = all("select");
 
-function button(text, onClick) {
-  const element = Object.assign(document.createElement("button"), { type: "button", textContent: text });
-  element.addEventListener("click", onClick);
+function chosen(key) {
+  const menu = menus.find((it) => it.name === key), value = address().get(key);
+  return menu && ([...menu.options].some((it) => it.value === value) ? value : menu.options[0].value);
+}
+
+function showChoice(menu) {
+  const value = (menu.value = chosen(menu.name));
+  if (menu.name === "dataset") {
+    for (const section of all("[data-dataset]")) section.hidden = value !== "" && section.dataset.dataset !== value;
+  }
+  for (const element of all(`[data-switch=${menu.name}]`)) {
+    const options = all(":scope > [data-option]", element);
+    for (const option of options) option.hidden = option.dataset.option !== value;
+    // The choice may be among the options that are still packed. If it is nowhere, a note says so.
+    const instead = element.querySelector(":scope > :is(.others, .otherwise)");
+    if (instead) instead.hidden = options.some((option) => !option.hidden);
+  }
+}
+
+async function unpack(element) {
+  const bytes = Uint8Array.from(atob(element.dataset.packed), (character) => character.charCodeAt(0));
+  delete element.dataset.packed;
+  element.textContent = "Loading…";
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const content = await new Response(stream).text();
+  (element.closest(".others") ?? element).outerHTML = content;
+}
+
+function button(...children) {
+  const element = Object.assign(document.createElement("button"), { type: "button" });
+  element.append(...children);
   return element;
 }
 
-function choose(key, value) {
-  if (key === "dataset") {
-    for (const section of all("[data-dataset]")) section.hidden = value !== "" && section.dataset.dataset !== value;
-    return value === "" ? [] : all("[data-dataset]");
-  }
-  const switches = all(`[data-switch=${key}]`);
-  for (const { children } of switches) {
-    const options = [...children], absent = options.pop();
-    for (const option of options) option.hidden = option.dataset.option !== value;
-    absent.hidden = options.some((option) => !option.hidden);
-  }
-  return switches;
-}
-
-for (const select of all("select")) {
-  select.addEventListener("change", () => {
-    // Bring the nearest change into view, so that a choice never seems to do nothing.
-    const boxes = choose(select.name, select.value).filter((it) => it.offsetParent).map((it) => [it, it.getBoundingClientRect()]);
-    if (boxes.some(([, box]) => box.top < innerHeight * 0.8 && box.bottom > innerHeight * 0.2)) return;
-    boxes.sort(([, a], [, b]) => Math.abs(a.top) - Math.abs(b.top))[0]?.[0].scrollIntoView();
-  });
-}
-
-for (const link of all("nav a")) {
-  link.addEventListener("click", () => {
-    const section = document.querySelector(link.hash);
-    if (section.hidden) choose("dataset", (document.forms[0].elements.dataset.value = section.dataset.dataset));
-  });
-}
-
-function sortBy(header) {
-  const body = header.closest("table").tBodies[0];
-  const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  body.append(...[...body.rows].sort((first, second) => {
-    const [a, b] = [first, second].map((row) => row.cells[header.cellIndex]);
-    if (a.dataset.v === undefined) return sign * a.textContent.localeCompare(b.textContent, "en", { numeric: true });
-    return (a.dataset.v === "") - (b.dataset.v === "") || sign * (a.dataset.v - b.dataset.v);
-  }));
-}
-
-function csv(table) {
-  // A spreadsheet would run text that starts like a formula.
-  const text = (value) => `"${(/^\s*[=+@-]/.test(value) && isNaN(value) ? "'" : "") + value.replaceAll('"', '""')}"`;
-  const rows = [...table.rows];
-  const hasInterval = [...rows[0].cells].map((_, index) => rows.some((row) => row.cells[index].querySelector("small")));
-  return rows.map((row) => [...row.cells].flatMap((cell, index) => {
-    const value = cell.dataset.v ?? text(cell.textContent.trim());
-    if (!hasInterval[index]) return [value];
-    if (row === rows[0]) return [value, ...["low", "high"].map((end) => text(`${cell.textContent.trim()} ${end}`))];
-    const ends = cell.querySelector("small")?.textContent.replaceAll("−", "-").replaceAll(",", "").split(" to ");
-    return [value, ...(ends ?? ["", ""])];
-  }).join(",")).join("\n") + "\n";
-}
-
-function addDownload(figure, ending, content) {
-  const download = button(ending.toUpperCase(), () => {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([content()]));
-    link.download = `${figure.dataset.name.replaceAll("/", "-")}.${ending}`;
-    link.click();
-  });
+function addControls(figure) {
+  const isTable = figure.matches(".table"), download = button(isTable ? "CSV" : "SVG");
   download.setAttribute("aria-label", `Download as ${download.textContent}: ${figure.querySelector("figcaption b").textContent}`);
   figure.querySelector("figcaption").append(download);
+  for (const header of all("thead th", figure)) header.append(button(...header.childNodes));
+  for (const mark of all("td i", figure)) {
+    mark.className = mark.textContent === "▲" ? "better" : "worse";
+    mark.setAttribute("role", "img");
+    mark.setAttribute("aria-label", (mark.title = CLAIMS[mark.textContent]));
+  }
+  figure.classList.add("ready");
 }
 
-for (const figure of all("figure.table")) {
-  addDownload(figure, "csv", () => csv(figure.querySelector("table")));
-  for (const header of all("thead th", figure)) header.replaceChildren(button(header.textContent, () => sortBy(header)));
+async function show() {
+  menus.forEach(showChoice);
+  const state = address(), open = state.getAll("open");
+  for (const fold of all("details")) fold.open = open.includes(fold.dataset.name);
+  all("figure:not(.ready)").filter(isShown).forEach(addControls);
+  for (const table of all("figure.ready table")) sort(table, Number(state.get(`sort ${nameOf(table)}`)) || 0);
+  const packed = all("[data-packed]").filter(isShown);
+  if (packed.length) await Promise.all(packed.map(unpack)).then(show);
 }
-for (const figure of all("figure.image")) {
-  addDownload(figure, "svg", () => decodeURIComponent(figure.querySelector("img").src.replace(/^[^,]*,/, "")));
+
+// Back undoes a step. A smaller change, such as opening a fold, only corrects the address.
+function change(edit, isStep) {
+  const state = address();
+  for (const [key, value] of [...state]) if (!value) state.delete(key);
+  edit(state);
+  history[isStep ? "pushState" : "replaceState"]({ top: scrollY }, "", `#${state}`);
+  return show();
 }
+
+function goTo(section) {
+  section?.scrollIntoView();
+  section?.focus({ preventScroll: true });
+}
+
+for (const menu of menus) {
+  menu.addEventListener("change", async () => {
+    const ofDataset = menu.name === "dataset" && all("[data-dataset]").find((it) => it.dataset.dataset === menu.value);
+    const reading = all("section").find((it) => it.getBoundingClientRect().bottom > innerHeight / 4);
+    const top = reading.getBoundingClientRect().top;
+    await change((state) => {
+      state.set(menu.name, menu.value);
+      if (ofDataset) state.set("at", ofDataset.id);
+    }, true);
+    if (ofDataset) ofDataset.scrollIntoView();
+    else scrollBy(0, reading.getBoundingClientRect().top - top); // the sections above it may have grown or shrunk
+  });
+}
+
+const CLICKS = {
+  "a[href^='#']": async (link) => {
+    const section = document.querySelector(link.hash);
+    await change((state) => {
+      state.set("at", section.id);
+      if (section.hidden) state.set("dataset", section.dataset.dataset);
+    }, true);
+    goTo(section);
+  },
+  "thead button": (control) => {
+    const column = control.parentElement.cellIndex + 1, isAscending = control.closest("[aria-sort=ascending]");
+    change((state) => state.set(`sort ${nameOf(control)}`, isAscending ? -column : column), false);
+  },
+  "figcaption button": (control) => {
+    const figure = control.closest("figure"), table = figure.querySelector("table");
+    const content = table ? csv(table) : decodeURIComponent(figure.querySelector("img").src.replace(/^[^,]*,/, ""));
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([content], { type: table ? "text/csv" : "image/svg+xml" }));
+    link.download = `${nameOf(figure).replaceAll("/", "-")}.${table ? "csv" : "svg"}`;
+    link.click();
+  },
+};
+
+document.addEventListener("click", (event) => {
+  for (const [selector, act] of Object.entries(CLICKS)) {
+    const control = event.target.closest(selector);
+    if (control) {
+      event.preventDefault();
+      act(control);
+    }
+  }
+});
+
+// A fold is also opened by the browser, when a search finds something in it.
+let isPrinting = false;
+document.addEventListener("toggle", ({ target: fold }) => {
+  const { name } = fold.dataset;
+  if (isPrinting || fold.open === address().getAll("open").includes(name)) return;
+  change((state) => (fold.open ? state.append("open", name) : state.delete("open", name)), false);
+}, true);
+
+// Print has what the PDF has in its appendix, and whatever else the reader has unfolded.
+addEventListener("beforeprint", () => {
+  isPrinting = true;
+  for (const fold of all("details.appendix")) fold.open = true;
+  if (!document.querySelector(".band")) all("table").filter(isShown).forEach(printInBands);
+});
+addEventListener("afterprint", () => {
+  for (const band of all(".band")) band.remove();
+  show();
+  isPrinting = false;
+});
+
+addEventListener("popstate", show);
+
+// After a reload the browser returns to where the reader was, but too early, before anything is unpacked.
+const returnTo = history.state?.top;
+addEventListener("scrollend", () => history.replaceState({ top: scrollY }, ""));
+show().then(() => (returnTo === undefined ? goTo(document.getElementById(address().get("at"))) : scrollTo(0, returnTo)));

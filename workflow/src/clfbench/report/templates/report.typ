@@ -1,5 +1,6 @@
 #let report = json(bytes(sys.inputs.report))
 #let accent = rgb("#17466e")
+#let alarm = rgb("#b3400e")
 #let muted = rgb("#555b63")
 
 #set document(title: report.title, date: none)
@@ -18,64 +19,73 @@
 #show heading: set text(accent)
 #show heading.where(level: 1): set text(14pt)
 #show heading.where(level: 2): set text(11.5pt)
-#show outline.entry: it => block(height: 12.4pt, spacing: 0pt, clip: true, link(
-  it.element.location(), grid(columns: (1fr, auto), column-gutter: 1em, it.body(), it.page()),
-))
 #show heading: set block(above: 1.15em, below: 0.65em)
 
-// A word longer than its column may break anywhere.
-#let wrapping(words) = if words.len() < 25 { words } else {
-  words.split(" ").map(word => if word.len() < 25 { word } else { word.clusters().map(box).join() }).join(" ")
+// A word longer than a narrow column may break anywhere.
+#let wrapping(words) = if words.len() < 45 { words } else {
+  words.split(" ").map(word => if word.len() < 45 { word } else { word.clusters().map(box).join() }).join(" ")
 }
 
-#let caption(it) = text(8.5pt)[#strong(it.title) #it.caption]
+#let caption(it) = text(8.5pt)[#strong(it.title) #wrapping(it.caption)]
 
-#let cell(it) = if type(it) == str { wrapping(it) } else {
-  let (value, detail, standing) = it
-  // A figure space is as wide as the dagger, so digits line up.
-  value += if standing == "not_worse" { "†" } else { "\u{2007}" }
-  if standing == "best" { value = strong(value) }
-  if detail == "" { value } else { box(value + text(7.5pt, muted, " " + detail)) }
+// Every number is followed by room for a mark, so that digits line up.
+#let marks = (
+  "": box(width: 6.5pt),
+  "▲": box(width: 6.5pt, align(right, text(7pt, accent, font: "DejaVu Sans", top-edge: 0pt, "▲"))),
+  "▼": box(width: 6.5pt, align(right, text(7pt, alarm, font: "DejaVu Sans", top-edge: 0pt, "▼"))),
+)
+
+#let cell(it, stacked) = if type(it) == str { it } else {
+  let value = if it.bold { strong(it.text) } else { it.text }
+  let detail = text(7.5pt, muted, it.detail)
+  if it.detail == "" { box(value + marks.at(it.mark)) }
+  else if stacked { box(value + marks.at(it.mark)) + linebreak() + box(detail + marks.at("")) }
+  else { box(value + " " + detail + marks.at(it.mark)) }
 }
 
-#let show-table(it) = block(breakable: it.rows.len() > 12, width: 100%, above: 1.1em, below: 1.2em, {
+#let show-table(it) = block(breakable: it.rows.len() > 16, width: 100%, above: 1.1em, below: 1.2em, {
   block(sticky: true, below: 0.55em, caption(it))
   set text(8.5pt, number-width: "tabular")
   set par(leading: 0.4em)
+  let heading(name, numeric) = table.cell(align: bottom, inset: (right: if numeric { 8.5pt } else { 4pt }), strong(name))
   table(
     columns: it.header.len(),
     stroke: none,
-    inset: (x: 4.5pt, y: 2.6pt),
-    align: it.right.map(is-right => if is-right { right + top } else { left + top }),
+    inset: (x, _) => (left: 4pt, right: if it.numeric.at(x) { 2pt } else { 4pt }, y: 2.6pt),
+    align: it.numeric.map(numeric => if numeric { right + top } else { left + top }),
     table.hline(stroke: 0.7pt),
-    table.header(..it.header.map(name => table.cell(align: bottom, strong(wrapping(name)))), table.hline(stroke: 0.4pt)),
-    ..it.rows.map(row => row.map(it => table.cell(breakable: false, cell(it)))).flatten(),
+    table.header(..it.header.zip(it.numeric).map(pair => heading(..pair)), table.hline(stroke: 0.4pt)),
+    table.hline(y: 1 + it.rows.len() - it.footer, stroke: 0.4pt),
+    ..it.rows.flatten().map(each => table.cell(breakable: false, cell(each, it.stacked))),
     table.hline(stroke: 0.7pt),
   )
 })
 
-// A tall figure shrinks by up to a fifth, so that two fit on a page and neither leaves half of one empty.
-// One that is taller than a page shrinks to fit.
-#let shown-width(it) = it.width * calc.min(1, calc.max(0.8, 3.9 / it.height), 9 / it.height)
-
-#let picture(it, widest) = image(
-  bytes(it.svg), format: "svg", width: calc.min(shown-width(it), widest) * 1in, alt: it.title,
-)
+#let picture(it) = image(bytes(it.svg), format: "svg", width: it.width * 1in, alt: it.title)
 
 #let show-figures(figures) = block(breakable: false, width: 100%, above: 1em, below: 1.1em, {
   let first = figures.first()
   if figures.len() == 2 {
     grid(
       columns: (1fr, 1fr), column-gutter: 0.2in, row-gutter: 0.4em,
-      ..figures.map(it => align(bottom, picture(it, 3.36))),
+      ..figures.map(it => align(bottom, picture(it))),
       ..figures.map(caption),
     )
-  } else if shown-width(first) < 4.7 {
-    grid(columns: (auto, 1fr), column-gutter: 0.2in, picture(first, 4.7), align(horizon, caption(first)))
+  } else if first.width < 4.7 {
+    grid(columns: (auto, 1fr), column-gutter: 0.2in, picture(first), align(horizon, caption(first)))
   } else {
-    stack(spacing: 0.4em, picture(first, 6.93), caption(first))
+    stack(spacing: 0.4em, picture(first), caption(first))
   }
 })
+
+#let contents() = context {
+  let entry(it) = link(it.location(), grid(
+    columns: (1fr, auto), column-gutter: 1em, it.body, str(it.location().page()),
+  ))
+  let entries = query(heading.where(level: 1)).map(entry)
+  let thirds = entries.chunks(calc.ceil(entries.len() / 3)).map(it => stack(spacing: 0.6em, ..it))
+  block(above: 1.4em, text(9pt, grid(columns: (1fr,) * 3, column-gutter: 2em, ..thirds)))
+}
 
 #let panel(colour, body) = block(
   width: 100%, fill: colour.lighten(92%), stroke: (left: 2.5pt + colour), inset: (x: 9pt, y: 7pt), body,
@@ -84,22 +94,15 @@
 #text(20pt, accent, strong(wrapping(report.title)))
 #block(above: 0.9em, text(11pt, muted, wrapping(report.subtitle)))
 
-#let sections = 0
 #for it in report.blocks {
-  if it.kind == "heading" {
-    sections += int(it.level == 1)
-    if report.contents and it.level == 1 and sections == 3 {
-      let entries = report.blocks.filter(it => it.kind == "heading" and it.level == 1).len()
-      // Columns fill one after the other, so the block's height decides how they balance.
-      let height = calc.ceil(entries / 3) * 12.4pt + 2pt
-      block(breakable: false, above: 1.2em, height: height, columns(3, text(9pt, outline(title: none, depth: 1))))
-    }
-    heading(level: it.level, wrapping(it.text))
-  } else if it.kind == "table" { show-table(it) }
+  if it.kind == "heading" { heading(level: it.level, wrapping(it.text)) }
+  else if it.kind == "page" { pagebreak(weak: true) }
+  else if it.kind == "contents" { contents() }
+  else if it.kind == "table" { show-table(it) }
   else if it.kind == "figures" { show-figures(it.figures) }
-  else if it.kind == "bullets" { text(if sections > 1 { 8.5pt } else { 10pt }, list(..it.items.map(wrapping))) }
+  else if it.kind == "bullets" { text(8.5pt, list(..it.items.map(wrapping))) }
   else if it.kind == "lead" { panel(accent, text(12pt, wrapping(it.text))) }
-  else if it.kind == "warning" { panel(rgb("#b3400e"), wrapping(it.text)) }
+  else if it.kind == "warning" { panel(alarm, wrapping(it.text)) }
   else if it.kind == "note" { par(text(9pt, muted, wrapping(it.text))) }
   else { par(wrapping(it.text)) }
 }

@@ -1,0 +1,178 @@
+"""Each data set's section.
+
+A study of one data set prints all of it. Among several, a data set gets one page of the PDF, and its details are
+folded on the screen. A section whose `where` is "page" is printed in both cases.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from clfbench.figures.catalogue import ReportSection
+from clfbench.formatting import capitalised, listing
+from clfbench.report import background, comparison_tables, measure_tables
+from clfbench.report.judgement import caveats, caveats_of_view, headline
+from clfbench.report.model import Block, Bullets, Section, Switch, Text, Where, present, section
+from clfbench.report.notices import concerning, datasets_of, prose
+from clfbench.report.placing import Drawn, figures_at, figures_named
+from clfbench.report.view import View, Views
+from clfbench.results.results import Results
+from clfbench.study.schema import ACROSS
+
+# What fills a data set's one page, as far as there is room.
+PAGE_FIGURES = ("roc", "precision_recall", "confusion", "differences", "ranks")
+ONE_PAGE_EACH = (
+    "Each data set has one page below, where a caption leaves out what an earlier one has said. report.html has each "
+    "data set’s other figures, measures and tests."
+)
+
+
+@dataclass(frozen=True)
+class Said:
+    """The notes that stand before the data sets' sections, which therefore leave them out."""
+
+    on_data: Collection[str] = ()
+    under: dict[str, Collection[str]] = field(default_factory=dict)  # by view
+
+
+def for_own_measure(results: Results, *blocks: Block | None, subject: str = "") -> Switch:
+    """Blocks that hold only for the study's measure. Under another, a screen says that of their `subject`."""
+    measure = results.question.measure
+    otherwise = f"{subject} given only for {measure.label}, the study’s measure." if subject else ""
+    return Switch("measure", {measure.name: present(blocks)}, otherwise)
+
+
+def dataset_sections(results: Results, drawn: Drawn, views: Views) -> list[Section]:
+    # A table with one score for each data set says nothing more about any of them.
+    described = {name: each for name, each in views.items() if any(map(_has_splits, each.values()))}
+    if results.scope != ACROSS:
+        return [_dataset(results, drawn, name, each, Said()) for name, each in described.items()]
+    if not described:
+        return []
+    shared, said = _shared_notes(results, described)
+    return [shared, *(_dataset(results, drawn, name, each, said) for name, each in described.items())]
+
+
+def _has_splits(view: View) -> bool:
+    return view.evaluation.design.traits.has_splits
+
+
+def _dataset(results: Results, drawn: Drawn, name: str, views: dict[str, View], said: Said) -> Section:
+    is_alone = results.scope == name
+    notes = [text for text in _notes_on_data(results, name) if text not in said.on_data]
+    options = {key: _under_validation(view, drawn, said.under.get(key, ())) for key, view in views.items()}
+    blocks = [
+        Text(background.data_facts(results.facts[name], results.problems[name])) if name in results.facts else None,
+        Text(" ".join(notes), "note"),
+        Switch("validation", options, "This data set has no results under the chosen validation."),
+        _other_validations(list(views.values())) if is_alone else None,
+    ]
+    return Section(results.dataset_labels[name], present(blocks), dataset=name)
+
+
+def _under_validation(view: View, drawn: Drawn, said: Collection[str]) -> list[Block]:
+    results, place = view.results, (view.dataset, view.name)
+    is_alone = results.scope == view.dataset
+    main: Where = "page" if is_alone else "screen"
+    further: Where = "appendix" if is_alone else "screen"
+
+    def figures(kind: ReportSection) -> list[Block]:
+        if not is_alone:
+            return [figures_at(drawn, *place, kind)]
+        rest = figures_at(drawn, *place, kind, "appendix")
+        title = capitalised(listing([figure.name.replace("_", " ") for figure in rest.figures]))
+        return [figures_at(drawn, *place, kind, "lead", "main"), section(title, rest, where="appendix")]
+
+    tests = for_own_measure(
+        results,
+        comparison_tables.differences_table(view.comparison, place),
+        figures_at(drawn, *place, "tests", "lead", "main"),
+        section(
+            "Further figures and all tests",
+            comparison_tables.tests_table(view.comparison, place),
+            figures_at(drawn, *place, "tests", "appendix"),
+            where=further,
+        ),
+        subject="The differences between pairs are",
+    )
+    bootstrap = for_own_measure(results, measure_tables.bootstrap_table(view), subject="These are")
+    all_measures = measure_tables.all_measures_table(view), Bullets(measure_tables.remarks(view))
+    return present(
+        [
+            *([] if is_alone else _one_page(view, drawn, said)),
+            section("Differences", tests, where=main),
+            section("Bootstrap estimates", bootstrap, where=main),
+            section("Curves", *figures("curves"), where=main),
+            section("Confusion matrices", *figures("confusion"), where=main),
+            section("Operating point", measure_tables.operating_point_table(view), where=main),
+            section("Costs", measure_tables.cost_table(view), for_own_measure(results, *figures("costs")), where=main),
+            section("Tuning", measure_tables.tuning_table(view), where=main),
+            section("All measures", *all_measures, where=further) if view.evaluation.problem else None,
+            section("Measures by class", measure_tables.per_class_table(view), where="screen"),
+        ]
+    )
+
+
+def _one_page(view: View, drawn: Drawn, said: Collection[str]) -> list[Block]:
+    """What a data set among several shows without being unfolded."""
+    results, own = view.results, view.results.question.measure.name
+    options: dict[str, list[Block]] = {
+        measure: present(
+            [
+                Text(headline(view.comparison, results.measures[measure], view.values.get(measure, {}))),
+                measure_tables.table_of_choice(view, measure),
+            ]
+        )
+        for measure in dict.fromkeys([own, *view.values])
+    }
+    options[own] += present([Text(" ".join(text for text in caveats_of_view(view) if text not in said), "note")])
+    printed = [figures_named(drawn, view.dataset, view.name, PAGE_FIGURES)]
+    overview = figures_at(drawn, view.dataset, "", "overview")
+    if len(results.evaluations[view.dataset]) > 1:  # it is then all that the page shows of the other validations
+        printed.insert(0, overview)
+    return [
+        Switch("measure", options, "No classifier has a value for the chosen measure here."),
+        section("", *(replace(it, fill_page=True) for it in printed), where="print"),
+        section("Estimates", for_own_measure(results, overview, subject="This figure is"), where="screen"),
+    ]
+
+
+def _other_validations(views: list[View]) -> Section:
+    """The PDF has no menus, so its appendix sums up what a screen shows under the other validations."""
+    said, briefs = set(caveats_of_view(views[0])), []
+    for view in views[1:]:
+        notes = [text for text in caveats_of_view(view) if text not in said]
+        said.update(notes)
+        briefs.append(
+            section(
+                view.results.view_labels[view.name],
+                Text(view.comparison.verdict.headline),
+                measure_tables.headline_table(view),
+                measure_tables.bootstrap_table(view),
+                comparison_tables.differences_table(view.comparison, (view.dataset, view.name)),
+                Text(" ".join(notes), "note"),
+            )
+        )
+    return section("", section("Other validation methods", *briefs, where="appendix"), where="print")
+
+
+def _notes_on_data(results: Results, dataset: str) -> list[str]:
+    return list(map(prose, results.facts[dataset].notes)) if dataset in results.facts else []
+
+
+def _shared_notes(results: Results, views: Views) -> tuple[Section, Said]:
+    """The notes that hold for several data sets, unless the verdict has made them."""
+
+    def shared(notes: dict[str, list[str]], in_verdict: Collection[str] = ()) -> dict[str, str]:
+        found = datasets_of(notes).items()
+        return {text: concerning(results, it, text) for text, it in found if len(it) > 1 and text not in in_verdict}
+
+    on_data = shared({name: _notes_on_data(results, name) for name in views})
+    said = Said(on_data)
+    options: dict[str, list[Block]] = {}
+    for view, comparison in results.comparisons[ACROSS].items():
+        in_verdict = caveats(comparison)
+        notes = shared({name: caveats_of_view(each[view]) for name, each in views.items() if view in each}, in_verdict)
+        options[view], said.under[view] = present([Bullets(list(notes.values()))]), {*in_verdict, *notes}
+    blocks = present([Switch("validation", options), Bullets(list(on_data.values()))])
+    in_print = section("", Text(ONE_PAGE_EACH, "note"), where="print")
+    return Section("Notes on the data sets", [*blocks, in_print], "page" if blocks else "print"), said

@@ -1,0 +1,69 @@
+"""What the report concludes from one comparison, for each measure that a reader can choose."""
+
+from collections.abc import Mapping
+
+from clfbench.comparison.result import Comparison
+from clfbench.formatting import listing
+from clfbench.measures import Measure
+from clfbench.report.model import Value
+from clfbench.report.notices import prose
+from clfbench.report.values import standings_against
+from clfbench.report.view import View
+from clfbench.results.results import Results
+from clfbench.verdicts.wording import MOST_NAMES
+
+
+def caveats(comparison: Comparison) -> list[str]:
+    """Why its test applies, and what limits its claims."""
+    return list(map(prose, [comparison.verdict.why, *comparison.verdict.cautions]))
+
+
+def caveats_of_view(view: View) -> list[str]:
+    return [*caveats(view.comparison), *map(prose, view.evaluation.notes)]
+
+
+def headline(comparison: Comparison, measure: Measure, values: Mapping[str, Value]) -> str:
+    """The verdict for the study's measure. For another, it puts into words what the marks in its table show.
+
+    Across data sets, `values` are the means.
+    """
+    question = comparison.question
+    if measure.name == question.measure.name:
+        return comparison.verdict.headline
+    best, label = comparison.best[measure.name], measure.label
+    if not best:
+        return f"No data set has a value of {label} for every classifier, so there is no comparison across data sets."
+
+    def named(classifiers: list[str]) -> str:
+        return listing([question.label(name) for name in classifiers], MOST_NAMES)
+
+    label = f"mean {measure.ranked.label} over the data sets" if comparison.overall else label
+    if len(values) == 1:
+        return f"The {label} of {named(best)} is {values[best[0]].text}."
+    lead = f"{named(best)} {'has' if len(best) == 1 else 'share'} the best {label} ({values[best[0]].text})"
+    standings = standings_against(comparison.baseline, comparison, measure.name)
+    if not standings:
+        return f"{lead}, but this is an estimate only: no test applies."
+
+    clauses = []
+    for claim, word in ((1, "better"), (-1, "worse")):
+        if names := [name for name, it in standings.items() if it.claim == claim]:
+            clauses.append(f"{named(names)} {'is' if len(names) == 1 else 'are'} significantly {word}")
+    if names := [name for name, it in standings.items() if not it.claim]:
+        clauses.append(f"there is no evidence of a difference for {named(names)}")
+    reference = "it" if len(best) == 1 else named(best[:1])
+    if comparison.baseline is not None:
+        reference = f"the baseline, {named([comparison.baseline])}"
+    return f"{lead}. Compared with {reference}, {'; '.join(clauses)}."
+
+
+def not_the_verdict(results: Results, view: str, measure: str) -> str:
+    """What a reader is told who looks at another validation or measure than the study's own."""
+    own = results.question.measure
+    if (view, measure) == (results.views[0], own.name):
+        return ""
+    text = (
+        f"This is {results.measures[measure].label} under {results.comparisons[results.scope][view].design.description}"
+        f". The study’s own verdict rests on {own.label} under {results.headline.design.description}."
+    )
+    return f"{text} No test allows for looking at several measures or validations."

@@ -1,0 +1,50 @@
+"""The methods text's paragraphs. Citations are marks that `bibliography.resolve` fills in."""
+
+from clfbench.formatting import listing
+from clfbench.libraries import LIBRARIES
+from clfbench.report.bibliography import cite, cited, reference, resolve
+from clfbench.report.methods.classifiers import classifiers, failures, unlabelled
+from clfbench.report.methods.data import data
+from clfbench.report.methods.tests import tests
+from clfbench.report.methods.validation import estimates, given_scores, validation
+from clfbench.report.model import Bullets, Section, Text, section
+from clfbench.report.notices import EVERY
+from clfbench.results.results import Results
+
+SOFTWARE = {
+    "python": "Python {}",
+    "scikit-learn": "scikit-learn {}" + cite("pedregosa2011"),
+    "scipy": "SciPy {}" + cite("virtanen2020"),
+    "snakemake": "Snakemake {}" + cite("molder2021"),
+}
+
+
+def methods(results: Results) -> list[str]:
+    """Its paragraphs. Each part yields whole sentences, and none where it does not apply."""
+    if study := results.study:
+        paragraphs = [
+            [*data(results, study), *classifiers(results, study), *unlabelled(study), *failures(results)],
+            [*validation(results, study), *estimates(results)],
+        ]
+    else:
+        paragraphs = [[*given_scores(results), *estimates(results)]]
+    paragraphs.append([*tests(results), _software(results)])
+    return [" ".join(sentences) for sentences in paragraphs]
+
+
+def methods_section(results: Results) -> Section:
+    paragraphs = methods(results)
+    references = section("References", Bullets(list(map(reference, cited(paragraphs)))), where="appendix")
+    return section("Methods", *(Text(resolve(paragraph)) for paragraph in paragraphs), references)
+
+
+def _software(results: Results) -> str:
+    packages = dict(results.manifest["packages"])
+    own = packages.pop("clfbench")
+    shown = SOFTWARE if results.study else ("python", "scipy")
+    others = [
+        SOFTWARE.get(name, name + " {}").format(version)
+        for name, version in packages.items()
+        if name in shown or name not in LIBRARIES
+    ]
+    return f"We used clfbench {own} with {listing(others, EVERY)}."

@@ -1,0 +1,27 @@
+"""The report's text and tables as Markdown."""
+
+import re
+from functools import lru_cache
+
+from clfbench.latex import one_line
+from clfbench.report.model import Cell, Table
+
+
+@lru_cache(maxsize=2**14)
+def markdown(text: str) -> str:
+    """Text that stays literal."""
+    return re.sub(r"[\\`*_\[\]<>&|$#~^@]|-(?=-)", r"\\\g<0>", one_line(text))
+
+
+def markdown_table(table: Table) -> str:
+    rule = ["--:" if is_numeric else ":--" for is_numeric in table.is_numeric]
+    rows = [map(markdown, table.header), rule, *(map(_cell, row) for row in (*table.rows, *table.footer))]
+    lines = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"**{markdown(table.title)}.** {markdown(table.caption)}\n\n{lines}"
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return markdown(cell)
+    text = f"**{cell.text}**" if cell.is_bold else cell.text
+    return " ".join(filter(None, [text, f"({cell.detail})" if cell.bounds else cell.detail, cell.mark]))

@@ -1,0 +1,118 @@
+"""The tables and the methods text as one Excel workbook, with numbers as numbers and all their digits."""
+
+import io
+from collections.abc import Callable, Mapping
+from math import isfinite, isnan
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Border, Font, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.hyperlink import Hyperlink
+
+from clfbench.latex import one_line
+from clfbench.report.model import Cell, Row, Table, Value
+
+BOLD, LINK = Font(name="Calibri", size=11, bold=True), Font(name="Calibri", size=11, color="17466E", underline="single")
+WRAPPED, RIGHT = Alignment(wrap_text=True), Alignment(wrap_text=True, horizontal="right")
+RULE_ABOVE = Border(top=Side("thin"))
+WIDEST_COLUMN = 45
+# What a cell holds beside its value gets a column of its own.
+PARTS: dict[str, Callable[[Value], float | None]] = {
+    "low": lambda value: value.bounds[0] if value.bounds else None,
+    "high": lambda value: value.bounds[1] if value.bounds else None,
+    "sd": lambda value: value.sd,
+}
+
+
+def workbook(title: str, methods: list[str], references: list[str], tables: Mapping[str, list[Table]]) -> bytes:
+    """`tables` are by their heading. Each gets a sheet, and the first sheet lists them."""
+    book = Workbook(write_only=True)
+    contents = _sheet(book, "Contents", [12, 45, 70])
+    contents.append([_text(contents, title, font=BOLD)])
+    listed = [(heading, table) for heading, each in tables.items() for table in each]
+    for number, (heading, table) in enumerate(listed, start=1):
+        name = f"Table {number}"
+        link = _text(contents, name, font=LINK)
+        link.hyperlink = Hyperlink("", location=f"'{name}'!A1")
+        contents.append([link, _text(contents, heading), _text(contents, table.title)])
+        _add_table(book, name, table)
+    sheet = _sheet(book, "Methods", [130])
+    for paragraph in [*methods, "", *references]:
+        sheet.append([_text(sheet, paragraph, alignment=WRAPPED)])
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _sheet(book: Any, name: str, widths: list[int]) -> Any:
+    sheet = book.create_sheet(name)
+    for index, width in enumerate(widths, start=1):
+        sheet.column_dimensions[get_column_letter(index)].width = width
+    return sheet
+
+
+def _text(sheet: Any, text: str, **style: object) -> Any:
+    cell = WriteOnlyCell(sheet, one_line(text))
+    cell.data_type = "s"  # never a formula, whatever it starts with
+    for name, value in style.items():
+        setattr(cell, name, value)
+    return cell
+
+
+def _add_table(book: Any, name: str, table: Table) -> None:
+    columns = [each for pair in zip(table.header, table.columns, strict=True) for each in _with_parts(*pair)]
+    lengths = [
+        max(len(it if isinstance(it, str) else it.text) for it in (heading, *cells)) for heading, cells in columns
+    ]
+    sheet = _sheet(book, name, [min(WIDEST_COLUMN, length + 4) for length in lengths])
+    sheet.freeze_panes = "B2"
+    sides = [RIGHT if any(isinstance(it, Value) for it in cells) else WRAPPED for _, cells in columns]
+    sheet.append([_text(sheet, it[0], font=BOLD, alignment=side) for it, side in zip(columns, sides, strict=True)])
+    for number, row in enumerate(zip(*(cells for _, cells in columns), strict=True)):
+        made = [_cell(sheet, cell) for cell in row]
+        if number in (0, len(table.rows)):
+            for cell in made:
+                cell.border = RULE_ABOVE
+        sheet.append(made)
+    sheet.append([])
+    sheet.append([_text(sheet, f"{name}. {table.title}.", font=BOLD)])
+    sheet.append([_text(sheet, table.caption)])
+    sheet.close()  # each open sheet holds a file
+
+
+def _with_parts(heading: str, cells: Row) -> list[tuple[str, Row]]:
+    columns = [(heading, cells)]
+    for name, part in PARTS.items():
+        found: Row = [
+            "" if isinstance(it, str) or (number := part(it)) is None else Value(it.text, number) for it in cells
+        ]
+        if any(found):
+            columns.append((f"{heading} {name}", found))
+    return columns
+
+
+def _cell(sheet: Any, cell: Cell) -> Any:
+    if isinstance(cell, str):
+        return _text(sheet, cell) if cell else WriteOnlyCell(sheet)
+    if isnan(cell.number) and not cell.in_words:
+        return WriteOnlyCell(sheet)
+    if not isfinite(cell.number):
+        return _text(sheet, cell.text if cell.in_words else str(cell.number), alignment=RIGHT)
+    made = WriteOnlyCell(sheet, cell.number)
+    made.number_format = _number_format(cell)
+    if cell.is_bold:
+        made.font = BOLD
+    return made
+
+
+def _number_format(value: Value) -> str:
+    """It shows the report's digits and its mark, and leaves the number as it is."""
+    decimals = value.text.partition(".")[2]
+    if value.text.endswith("%"):
+        return "0%"
+    if value.text.startswith("<") or "e" in value.text:
+        return "0.0E+00"
+    digits = "0." + "0" * len(decimals) if decimals else "#,##0"
+    return f'{digits}" {value.mark}"' if value.claim else digits

@@ -1,0 +1,37 @@
+"""A classifier's params in words, for the methods text and the table of tuned values."""
+
+from collections.abc import Mapping
+
+from clfbench.formatting import listing
+from clfbench.report.notices import EVERY
+from clfbench.study.classifiers import THREAD_PARAMS, Distribution
+
+SCALES = {"linear": "", "log": " on a log scale", "integer": " in whole numbers"}
+
+
+def setting(value: object, digits: int = 12) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:.{digits}g}" if abs(value) < 10**digits else f"{value:.0f}"
+    if isinstance(value, Mapping) and "class" in value:
+        return with_params(str(value["class"]), value.get("params") or {})
+    if isinstance(value, Mapping):
+        return "(" + listing([f"{setting(each)} for {setting(key)}" for key, each in value.items()], EVERY) + ")"
+    if isinstance(value, list | tuple):
+        return "(" + ", ".join(map(setting, value)) + ")"
+    return str(value)
+
+
+def candidates(values: Distribution | list[object]) -> str:
+    """What a search could choose from."""
+    if isinstance(values, Distribution):
+        return f"{values.low:g} to {values.high:g}{SCALES[values.scale]}"
+    return listing(list(map(setting, values)), EVERY, joined_by="or")
+
+
+def with_params(class_path: str, params: Mapping[str, object]) -> str:
+    """The number of cores is left out. It changes no result, and -1 does not say how many a fit got."""
+    settings = ", ".join(f"{name} = {setting(value)}" for name, value in params.items() if name not in THREAD_PARAMS)
+    name = class_path.partition("@")[0].rpartition(".")[2]  # an object from a notebook is `Name@hash`
+    return f"{name} with {settings}" if settings else name
