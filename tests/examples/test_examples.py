@@ -21,13 +21,16 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 
 from clfbench.study.load import load_study
+from paper.manuscripts import compile_file, squeezed
 from studies import ROOT, Folder, table
 
 
 def example(name, tmp_path):
     source = ROOT / "examples" / name
     load_study(source / "config.yaml")  # as shipped
-    path = shutil.copytree(source, tmp_path / name, ignore=shutil.ignore_patterns("results", "data", ".snakemake"))
+    path = shutil.copytree(
+        source, tmp_path / name, ignore=shutil.ignore_patterns("results*", "data", ".snakemake", ".clfbench")
+    )
     return Folder(path, yaml.safe_load((path / "config.yaml").read_text(encoding="utf-8")))
 
 
@@ -151,3 +154,33 @@ def test_download(tmp_path, monkeypatch):
     folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=10, random_state=0)
     expected = cross_val_score(LinearDiscriminantAnalysis(), wdbc.data, wdbc.target, cv=folds).mean()
     assert estimates(folder).cv.lda == pytest.approx(expected)
+
+
+def test_experiments(tmp_path, program):
+    folder, pdflatex = example("experiments", tmp_path), program("pdflatex")
+    ablation = yaml.safe_load((folder.path / "ablation.yaml").read_text(encoding="utf-8"))
+    assert ablation["datasets"] == folder.study["datasets"]
+    for study in (folder.study, ablation):
+        study["datasets"] = {name: study["datasets"][name] for name in ("moons", "clusters")}
+        study["validation"]["cv"]["folds"] = study["search"]["folds"] = 2
+    folder.study["classifiers"]["boosting"]["params"]["max_iter"] = 3
+    (folder.path / "ablation.yaml").write_text(yaml.safe_dump(ablation, sort_keys=False))
+    folder.run()
+    assert "14 cells: 4 done" in output(folder, "clfbench", "status", "ablation.yaml")
+    output(folder, "clfbench", "run", "ablation.yaml")
+
+    compile_file(pdflatex, folder.path, "manuscript")
+    output(folder, "bibtex", "manuscript")
+    compiled = [compile_file(pdflatex, folder.path, "manuscript") for _ in range(2)][-1]
+    assert not compiled.complaints
+    elo = folder.table("leaderboard").set_index("classifier").elo.links
+    curve = folder.table("learning_curve").query("classifier == 'links' and metric == 'accuracy' and train_size == 0.2")
+    for words in (
+        f"Elo rating of {elo:,.0f}",
+        f"mean accuracy of {curve.estimate.mean():.3f}",
+        "subsets of 20% and 50%",
+    ):
+        assert squeezed(words) in compiled.text.replace("−", "-")
+    methods = (folder.path / "results-ablation/paper/methods.md").read_text(encoding="utf-8")
+    assert "6 variants of Random links (RandomLinks, with units set to 10, 50 or 400 and direct" in methods
+    assert methods.count("was tuned") == 2

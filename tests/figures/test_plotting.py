@@ -108,9 +108,11 @@ def test_a_comparison_is_across_data_sets_unless_one_is_named(tmp_path):
     results = results_of(tmp_path, datasets=[f"d{index}" for index in range(6)])
     for dataset, test in ((None, "Wilcoxon"), ("across_datasets", "Wilcoxon"), ("d1", "t test")):
         assert any(test in " ".join(each.split()) for each in words(plot(results, "ranks", dataset)))
-    assert "Training time of one fit (log scale)" in words(plot(results, "pareto"))
+    assert "Training time (log scale)" in words(plot(results, "pareto", "d1"))
     across = {place.name for place in places_from_comparisons(results, "across_datasets")}
-    assert across == {"differences", "pairs", "ranks", "nemenyi"}
+    assert across == {
+        *("differences", "pairs", "ranks", "nemenyi", "pareto", "leaderboard", "scatter", "variants", "learning_curve")
+    }
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,11 @@ def published(wildcards):
     return [ancient(in_results(paths.fill(paths.PREDICTIONS, **cell._asdict()))) for cell in cells]
 
 
+def published_sizes(wildcards):
+    own = names(wildcards)
+    return plan.published(own["dataset"], *study.sizes_of(own["validation"]))
+
+
 def compared(wildcards):
     """The comparison across data sets builds on the comparison on each."""
     if wildcards.dataset == ACROSS:

@@ -4,6 +4,7 @@
 rule draw_predictions:
     input:
         predictions=published,
+        ranking=lambda wildcards: plan.ranking_of_variants(names(wildcards)["dataset"]),
     output:
         figures=in_cache("draw_predictions/{dataset}/{validation}/{part}/{key}.pickle"),
         receipt=in_cache("draw_predictions/{dataset}/{validation}/{part}/{key}.json"),

@@ -1,6 +1,7 @@
 rule evaluate:
     input:
         predictions=published,
+        learning_curve=published_sizes,
     output:
         evaluations=in_cache("evaluate/{dataset}/{validation}/{key}.pickle"),
         receipt=in_cache("evaluate/{dataset}/{validation}/{key}.json"),

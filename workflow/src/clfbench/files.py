@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 PARTIAL_SUFFIX = ".clfbench-partial"
+LONGEST_FILE_NAME = 150  # bytes, without its ending
 
 
 @contextmanager
@@ -45,7 +46,20 @@ def sha256(path: Path) -> str:
 
 
 def file_name(name: str) -> str:
-    """A user's name as one path part. Characters that paths, shells, Slurm or TeX treat specially become `@XX`."""
+    """A name as one path part. One that is too long is cut, and ends in a hash of the whole."""
+    coded = _coded(name)
+    if len(coded.encode()) <= LONGEST_FILE_NAME:
+        return coded
+    beginning = coded.encode()[: LONGEST_FILE_NAME - 14].decode(errors="ignore")
+    return f"{beginning}--{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
+def is_too_long(name: str) -> bool:
+    return file_name(name) != _coded(name)
+
+
+def _coded(name: str) -> str:
+    """Characters that paths, shells, Slurm or TeX treat specially become `@XX`."""
     special = r"[^\w .+-]|^[. -]|[. ]$| (?= )"
     return re.sub(special, lambda match: "".join(f"@{byte:02X}" for byte in match[0].encode()), name)
 

@@ -44,7 +44,7 @@ def compare(
         lower_is_better: For a measure that is not known, such as a time.
         higher_is_better: For a measure that is not known and whose name sounds like that of a loss.
         columns: The columns of a long table by their role, as in `{"classifier": "system", "value": "acc"}`. The
-            roles are dataset, classifier, value, metric, validation, repeat and fold.
+            roles are dataset, classifier, value, metric, validation, repeat, fold and time (of training, in seconds).
         baseline: Test each classifier against this one, not all pairs.
         alpha: The significance level.
         equivalence: Differences below this do not matter. The default is 0.01 for scores between 0 and 1.

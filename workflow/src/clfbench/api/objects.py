@@ -81,14 +81,25 @@ class Translator:
                 content[key] = self._path(value)
             elif key == "preprocess":
                 content[key] = self._step(value) if isinstance(value, str) else list(map(self._step, _listed(value)))
-            elif key in ("tune", "vary") and isinstance(value, Mapping):
+            elif key == "tune" and isinstance(value, Mapping):
                 content[key] = {name: self._candidates(values) for name, values in value.items()}
+            elif key == "vary" and isinstance(value, Mapping):
+                content[key] = {name: self._varied(name, values) for name, values in value.items()}
             else:
                 content[key] = _setting(value)
         return content
 
     def _step(self, step: Any) -> Any:
         return self._param(step) if isinstance(step, str | Mapping) else self._estimator(step)
+
+    def _varied(self, key: str, values: Any) -> Any:
+        """A list of values, or a mapping of their names to them."""
+        translate = self._classifier if key == "class" else partial(self._param, default=())
+        if isinstance(values, Mapping):
+            return {str(name): translate(value) for name, value in values.items()}
+        if isinstance(values, list | tuple | range | np.ndarray):
+            return list(map(translate, values))
+        raise UserError(f"vary: give {key} a list of values.")
 
     def _candidates(self, values: Any) -> Any:
         if hasattr(values, "rvs"):

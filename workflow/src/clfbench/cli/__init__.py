@@ -70,7 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     trial.set_defaults(command="try_")  # a module cannot have the name of a keyword
     add_study(trial)
     trial.add_argument("--dataset", metavar="NAME", help="default: the first")
-    trial.add_argument("--classifier", metavar="NAME", help="default: each in turn")
+    trial.add_argument("--classifier", metavar="NAME", help="or a family of variants; default: each in turn")
     trial.add_argument("--pdb", action="store_true", help="open the debugger where an error is raised")
 
     status = add("status", "show which cells are done, running, failed and left, with the estimates so far")
@@ -96,7 +96,7 @@ def build_parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="ROLE=NAME",
-        help="a long table's column for dataset, classifier, value, metric, repeat or fold; repeat it for several",
+        help="a long table's column for dataset, classifier, value, metric, repeat, fold or time; may be repeated",
     )
     compare.add_argument("--baseline", metavar="NAME", help="test each classifier against this one, not all pairs")
     compare.add_argument("--alpha", type=float, default=0.05, help="the significance level (default: 0.05)")
@@ -153,6 +153,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # as in `clfbench status | head`
         return 1
     except OSError as error:
         print(f"{error.filename or 'clfbench'}: {error.strerror or error}", file=sys.stderr)

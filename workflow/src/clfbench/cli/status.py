@@ -10,6 +10,7 @@ from clfbench.measures.of_study import measures_of
 from clfbench.pipeline.opening import open_study
 from clfbench.pipeline.plan import Plan
 from clfbench.pipeline.status import State, Status
+from clfbench.pipeline.stored_fits import stored_batches
 from clfbench.study.location import study_folder
 from clfbench.text_table import aligned
 
@@ -34,10 +35,13 @@ def main(arguments: Namespace) -> int:
     else:
         print("No run is under way. " + ("`clfbench run` does the rest." if plan.to_make else "The report is current."))
 
-    shown = set(sorted(states, key=lambda cell: URGENCY[states[cell]])[: None if arguments.all else MOST_ROWS])
+    # A run that was stopped leaves cells half done, and those matter more than the ones that have not begun.
+    begun = {cell for cell, state in states.items() if state == "left" and stored_batches(plan, cell)}
+    by_urgency = sorted(states, key=lambda cell: URGENCY["running" if cell in begun else states[cell]])
+    shown = by_urgency[: None if arguments.all else MOST_ROWS]
     rows = [["Data set", "Validation", "Classifier", "State", "Splits", measures_of(study)[study.metric].title]]
     with importing_from(folder):  # for the user's own measures
-        for cell in filter(shown.__contains__, states):
+        for cell in shown:
             done, splits, estimate = status.so_far(cell)
             rows.append([*cell, states[cell], "" if splits is None else f"{done:,} of {splits:,}", number(estimate)])
     print(f"\n{aligned(rows)}")

@@ -9,6 +9,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from threadpoolctl import threadpool_limits
+
 from clfbench.data.dataset import Dataset
 from clfbench.data.load import load_dataset
 from clfbench.errors import UserError, check_known, naming
@@ -25,6 +27,7 @@ from clfbench.splitting.make import split_dataset
 from clfbench.splitting.splits import Splits
 from clfbench.study.location import study_folder
 from clfbench.study.schema import Study
+from clfbench.study.variants import families_of
 from clfbench.training.estimators import check_classifier
 from clfbench.training.train import fit_splits
 from clfbench.training.tuning import Objective
@@ -38,8 +41,9 @@ def main(arguments: Namespace) -> int:
     check_known("data set", dataset, study.datasets)
     classifiers = [name for name, entry in study.classifiers.items() if entry.class_path]
     if arguments.classifier:
-        check_known("classifier", arguments.classifier, classifiers)
-        classifiers = [arguments.classifier]
+        named = {name: [name] for name in classifiers} | families_of(study.variants, classifiers)
+        check_known("classifier", arguments.classifier, named)
+        classifiers = named[arguments.classifier]
 
     os.chdir(folder)
     sys.dont_write_bytecode = True
@@ -112,7 +116,8 @@ def _read(study: Study, name: str, folder: Path) -> Dataset:
 def _fit(study: Study, name: str, dataset: Dataset, splits: Splits, problem: Problem) -> None:
     entry, measures = study.classifiers[name], measures_of(study)
     check_classifier(entry)
-    (fit,) = fit_splits(dataset, splits, entry, study.seed, [0], Objective(measures[entry.search.metric], problem))
+    with threadpool_limits(1):  # as in a run's workers; `fit_threads` raises it again
+        (fit,) = fit_splits(dataset, splits, entry, study.seed, [0], Objective(measures[entry.search.metric], problem))
     shown = [measures[each] for each in dict.fromkeys([study.metric, *ALSO_SHOWN])]
     scores = [
         f"{measures[each].label} {number(value)}" for each, value in mean_scores([fit], splits, problem, shown).items()

@@ -11,9 +11,10 @@ from clfbench.comparison import blocks
 from clfbench.comparison.bayesian import signed_rank_posterior
 from clfbench.comparison.dataset_table import DatasetTable
 from clfbench.comparison.decision import Decision, PairEstimates, Pairing, adjust, equivalence_of, tally
+from clfbench.comparison.leaderboard import leaderboard_of
 from clfbench.comparison.means import mean_spread, t_test
 from clfbench.comparison.pairs import PairTest, Spread, rounded
-from clfbench.comparison.result import Difference, Question, TestResult
+from clfbench.comparison.result import Difference, Leaderboard, Question, TestResult
 from clfbench.comparison.signs import EXACT_DATASETS, sign_test, wilcoxon
 from clfbench.evaluation.intervals import t_margin
 
@@ -123,6 +124,9 @@ class AcrossDatasets:
         if not self.is_tested:
             return nan
         return blocks.critical_difference(len(self.table.names), self.count, self.question.alpha)
+
+    def leaderboard(self) -> Leaderboard | None:
+        return leaderboard_of(self.table.names, self._ranks) if self.is_tested else None
 
     def tests(self) -> list[TestResult]:
         """The deciding tests first."""

@@ -71,6 +71,12 @@ class DatasetTable:
         """The columns of `values` in which no classifier failed."""
         return _complete(self.values)
 
+    def by_label(self, dataset_labels: Mapping[str, str]) -> dict[str, dict[str, float]]:
+        """The values by classifier, and then by the shown name of each column."""
+        labels = [" + ".join(dataset_labels.get(name, name) for name in column) for column in self.columns]
+        rows = zip(self.names, self.values.tolist(), strict=True)
+        return {name: dict(zip(labels, row, strict=True)) for name, row in rows}
+
 
 def _complete(values: Array) -> Array:
     return np.asarray(values[:, ~np.isnan(values).any(axis=0)])

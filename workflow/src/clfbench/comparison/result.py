@@ -1,6 +1,6 @@
 """What a comparison hands to figures and the report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import nan
 from typing import Literal, TypeAlias
@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from clfbench.evaluation.result import Estimate
 from clfbench.measures import Measure
 from clfbench.splitting.design import Design
+from clfbench.study.variants import Variant, families_of
 
 Outcome: TypeAlias = Literal["better", "worse", "equivalent", "no_evidence", "too_little_data", "untested"]
 REVERSED: dict[Outcome, Outcome] = {"better": "worse", "worse": "better"}
@@ -23,9 +24,14 @@ class Question:
     equivalence: float | None = None  # half-width of practical equivalence; None: 0.01 for a measure on a 0-1 scale
     labels: Mapping[str, str] = field(default_factory=dict)  # shown names of classifiers
     on_failure: Literal["common", "worst_rank"] = "common"  # across data sets, as in the study file
+    variants: Mapping[str, Variant] = field(default_factory=dict)  # the classifiers that `vary` made
 
     def label(self, classifier: str) -> str:
         return self.labels.get(classifier, classifier)
+
+    def by_family(self, classifiers: Iterable[str]) -> list[str]:
+        """In their order, except that each family is together, at the place of its first."""
+        return [name for family in families_of(self.variants, classifiers).values() for name in family]
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,22 @@ class Overall:
 
 
 @dataclass(frozen=True)
+class Rating:
+    """A classifier across data sets. The intervals come from resampling them."""
+
+    mean_rank: Estimate
+    win_rate: Estimate  # the share of its games against the others that it wins; a tie counts half
+    elo: Estimate
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    ratings: dict[str, Rating]  # best first
+    # The share of resamples in which some classifiers never win against the rest. Elo's gap is then really infinite.
+    share_with_gap: float
+
+
+@dataclass(frozen=True)
 class Verdict:
     headline: str  # who leads, by how much, whether the evidence supports it, and what was left out
     findings: list[str]  # a sentence for each difference that matters, the leader's first
@@ -123,3 +145,7 @@ class Comparison:
     # Across data sets: those that were used, with the ones that share their rows together.
     datasets: list[list[str]] = field(default_factory=list)
     overall: dict[str, Overall] = field(default_factory=dict)  # across data sets, by measure
+    by_dataset: dict[str, dict[str, float]] = field(default_factory=dict)  # by classifier, then a data set's label
+    leaderboard: Leaderboard | None = None
+    # Of training, for the classifiers that were timed. Across data sets it is the geometric mean.
+    seconds: dict[str, float] = field(default_factory=dict)

@@ -17,6 +17,7 @@ from clfbench.evaluation.intervals import calibrated_interval, covering
 from clfbench.evaluation.result import Assessment, Estimate, Evaluation
 from clfbench.formatting import counted
 from clfbench.measures import Measure
+from clfbench.measures.of_models import TRAINING_TIME
 from clfbench.readers.numbers import parse_number
 from clfbench.readers.read import read_table
 from clfbench.readers.score_layout import Scores
@@ -102,12 +103,18 @@ def evaluations_of(scores: Scores, measure: Measure, design: FoldDesign | None) 
     for dataset, rows in scores.rows.items():
         if design is None:
             own, assessments = AS_GIVEN, [Assessment({measure.name: Estimate(it)}, {}) for it in rows[0].tolist()]
+            order = [0]
         else:
             names = scores.names[dataset]
             own = design.of(dataset, [repeat for repeat, _ in names])
             # The tests for 5×2cv pair the folds of a repeat, so the rows go in the order of their numbers.
             order = sorted(range(len(names)), key=lambda row: _numbers_in(" ".join(names[row])))
             assessments = [_assess(column, measure, own) for column in rows[order].T]
+        for assessment, seconds in zip(assessments, scores.seconds[dataset][order].T, strict=True):
+            if measure.name != TRAINING_TIME and not np.isnan(seconds).any():
+                assessment.estimates[TRAINING_TIME] = Estimate(float(seconds.mean()))
+                if own.traits.has_splits:
+                    assessment.scores[TRAINING_TIME] = seconds
         evaluations[dataset] = Evaluation(own, dict(zip(scores.classifiers, assessments, strict=True)))
     return evaluations
 

@@ -81,6 +81,19 @@ class Sample:
 
 
 @dataclass(frozen=True)
+class CurvePoint:
+    """One size of a learning curve."""
+
+    size: float  # as under `train_size`: a share or, above 1, a number of rows
+    rows: float  # in an average split's training set
+    estimates: dict[str, dict[str, Estimate]]  # by classifier, then measure; failed classifiers are absent
+
+    def estimate(self, classifier: str, measure: str) -> Estimate:
+        """Undefined where it is absent."""
+        return self.estimates.get(classifier, {}).get(measure, Estimate(nan))
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """All classifiers on one data set under one validation. Failed classifiers are absent."""
 
@@ -91,3 +104,4 @@ class Evaluation:
     notes: list[str] = field(default_factory=list)  # sentences for the report
     sample: Sample | None = None  # None for scores made elsewhere
     operating_points: list["OperatingPoint"] = field(default_factory=list)  # where there are two classes
+    learning_curve: list[CurvePoint] = field(default_factory=list)

@@ -4,12 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from clfbench.figures import audit, curves, intervals, matrices, pairs, pareto, ranks, scores, sensitivity
+from clfbench.figures import (
+    audit,
+    curves,
+    intervals,
+    leaderboard,
+    learning,
+    matrices,
+    pairs,
+    pareto,
+    ranks,
+    scores,
+    sensitivity,
+    variants,
+)
 from clfbench.figures.layout import Layout
 from clfbench.figures.subjects import ComparisonSubject, Content, DatasetSubject, PredictionSubject
 
 Subject: TypeAlias = PredictionSubject | ComparisonSubject | DatasetSubject
-ReportSection: TypeAlias = Literal["overview", "curves", "confusion", "tests", "costs", "audit"]
+ReportSection: TypeAlias = Literal["overview", "curves", "confusion", "tests", "experiments", "costs", "audit"]
 # A lead figure opens the report if the verdict is about its subject, and otherwise stands with the main ones.
 Prominence: TypeAlias = Literal["lead", "main", "appendix"]
 
@@ -24,6 +37,7 @@ class Declaration:
     prominence: Prominence = "main"
     requires: str = "a classifier that finished"  # ends the sentence "It needs …"
     across_datasets: bool = False  # whether it is also drawn for the comparison across data sets
+    takes_classifiers: bool = False  # whether `plot` may choose them, as it may for every figure of predictions
 
     @property
     def name(self) -> str:
@@ -34,6 +48,7 @@ _CURVES = "test sets that hold more than one class, so leave-one-out has none"
 _TWO_CLASSES = "test rows of at least two classes"
 _TESTED = "two classifiers, and a design under which a test is valid"
 _RANKED = f"{_TESTED}, with several splits or data sets"
+_SEVERAL = "two classifiers with results on two data sets, and the comparison across data sets"
 
 # fmt: off
 _DECLARATIONS = (
@@ -61,7 +76,15 @@ _DECLARATIONS = (
     Declaration(ranks.nemenyi, "Nemenyi’s test", ComparisonSubject, "tests", "appendix",
                 requires=_RANKED, across_datasets=True),
     Declaration(pareto.pareto, "{measure} against training time", ComparisonSubject, "costs",
-                requires="the training times of two classifiers"),
+                requires="the training times of two classifiers", across_datasets=True),
+    Declaration(leaderboard.leaderboard, "Leaderboard", ComparisonSubject, "experiments",
+                requires=_SEVERAL, across_datasets=True),
+    Declaration(leaderboard.scatter, "One classifier against another", ComparisonSubject, "experiments",
+                requires=_SEVERAL, across_datasets=True, takes_classifiers=True),
+    Declaration(variants.variants, "{measure} of each variant", ComparisonSubject, "experiments",
+                requires="a classifier with `vary`", across_datasets=True),
+    Declaration(learning.learning_curve, "Learning curve", ComparisonSubject, "experiments",
+                requires="a validation with `train_size`", across_datasets=True, takes_classifiers=True),
     Declaration(audit.audit, "Error of each validation method", DatasetSubject, "audit",
                 requires="a study with an `audit`"),
 )

@@ -18,16 +18,16 @@ MOST_DIFFERENCES = 10  # all pairs of five classifiers
 MOST_SIDE_BY_SIDE = 4
 
 
-def _row_height(layout: Layout, rows: int) -> float:
+def row_height(layout: Layout, rows: int) -> float:
     return layout.em * (1.9 if rows <= 15 else 1.5)
 
 
-def _dot_with_interval(ax: Axes, row: int, value: float, low: float, high: float, style: dict[str, Any]) -> None:
+def dot_with_interval(ax: Axes, row: int, value: float, low: float, high: float, style: dict[str, Any]) -> None:
     line: dict[str, Any] = {"linestyle": "-", "solid_capstyle": "butt", "markevery": [1]}
     ax.plot((low, value, high), (row, row, row), **style | line)
 
 
-def _beside(ax: Axes, row: float, offset: float, words: str, is_bold: bool = False) -> None:
+def write_beside(ax: Axes, row: float, offset: float, words: str, is_bold: bool = False) -> None:
     """In a column to the right of the Axes, which ends `offset` points from it."""
     marks.outside(ax, 1, row, offset, text.literal(words), is_bold, ha="right")
 
@@ -51,7 +51,7 @@ def estimates(subject: DatasetSubject, layout: Layout) -> Content | None:
     has_values = slot > 2.6 * values
     titles = text.fit(list(comparisons), slot - values, rcParams["axes.titlesize"], 2, "bold")
     above = text.height(titles) + em if len(comparisons) > 1 else 0
-    height = rows * (len(names) * _row_height(layout, len(names)) + above) + 4 * em
+    height = rows * (len(names) * row_height(layout, len(names)) + above) + 4 * em
     x_limits = marks.limits([(estimate.low, estimate.value, estimate.high) for estimate in found.values()])
 
     panels = layout.grid(len(comparisons), columns, height, subject.measure.title)
@@ -64,9 +64,9 @@ def estimates(subject: DatasetSubject, layout: Layout) -> Content | None:
         best = round(comparison.estimates[comparison.order[0]].value, 10)
         for name in comparison.order:
             row, estimate = names.index(name), comparison.estimates[name]
-            _dot_with_interval(ax, row, estimate.value, estimate.low, estimate.high, layout.point(name))
+            dot_with_interval(ax, row, estimate.value, estimate.low, estimate.high, layout.point(name))
             if has_values:
-                _beside(ax, row, values, number(estimate.value, decimals), round(estimate.value, 10) == best)
+                write_beside(ax, row, values, number(estimate.value, decimals), round(estimate.value, 10) == best)
 
     table = [(*key, float(it.value), float(it.low), float(it.high)) for key, it in found.items()]
     return Content(
@@ -145,7 +145,7 @@ def _draw_differences(
     names = text.width((labels[other] for group in groups.values() for other in group), size)
 
     rows = len(shown) + len(groups)
-    ax = layout.axes(rows * _row_height(layout, rows) + 4 * em)
+    ax = layout.axes(rows * row_height(layout, rows) + 4 * em)
     ax.set_xlim(marks.limits([(0, 0, 0), (-region, 0, region), *((it.low, it.value, it.high) for it in shown)]))
     marks.round_ticks(ax.xaxis, (width - names - beside) / (3.4 * em))
     layout.label_x(ax, f"Difference in {comparison.question.measure.label}")
@@ -154,7 +154,7 @@ def _draw_differences(
         ax.axvspan(-region, region, 0, top, color=marks.tint(marks.ink(), 0.1), linewidth=0, zorder=0.4)
     ax.axvline(0, 0, top, **marks.guide_style("-", 1))
     if is_tested:
-        _beside(ax, 0, beside, "adj. p")
+        write_beside(ax, 0, beside, "adj. p")
 
     ticks: list[str] = []
     for name, group in groups.items():
@@ -165,8 +165,8 @@ def _draw_differences(
         for other, each in group.items():
             row = len(ticks)
             ticks.append(labels[other])
-            _dot_with_interval(ax, row, each.value, each.low, each.high, layout.point(other, is_significant(each)))
-            _beside(ax, row, values, number(each.value, decimals, signed=True))
+            dot_with_interval(ax, row, each.value, each.low, each.high, layout.point(other, is_significant(each)))
+            write_beside(ax, row, values, number(each.value, decimals, signed=True))
             if is_tested:
-                _beside(ax, row, beside, p_value(each.p_adjusted), is_significant(each))
+                write_beside(ax, row, beside, p_value(each.p_adjusted), is_significant(each))
     marks.as_rows(ax, ticks, rows)

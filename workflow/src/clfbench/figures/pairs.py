@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from matplotlib import rcParams
@@ -10,8 +11,9 @@ from clfbench.comparison.result import Comparison, Difference
 from clfbench.figures import marks, text
 from clfbench.figures.intervals import is_significant
 from clfbench.figures.layout import Layout
-from clfbench.figures.subjects import ComparisonSubject, Content
+from clfbench.figures.subjects import ComparisonSubject, Content, about_hidden_variants
 from clfbench.formatting import number, p_value
+from clfbench.study.variants import representatives
 from clfbench.verdicts.wording import difference_decimals
 
 PADDING = 4.0
@@ -23,13 +25,18 @@ def pairs(subject: ComparisonSubject, layout: Layout) -> Content | None:
     known = {(d.a, d.b): d for d in comparison.differences if math.isfinite(d.value)}
     if not known or comparison.deciding_test is None:
         return None
-    lines = _draw(layout, comparison, known)
+    kept = {*representatives(comparison.question.variants, comparison.order)}
+    shown = [name for name in comparison.order if name in kept or comparison.baseline]  # a baseline makes one column
+    drawn = {pair: difference for pair, difference in known.items() if set(pair) <= set(shown)}
+    lines = _draw(layout, replace(comparison, order=shown), drawn)
     rows = [
         (d.a, d.b, float(d.value), d.wins, d.ties, d.losses, float(d.p_adjusted), is_significant(d))
         for d in known.values()
     ]
     columns = ["a", "b", "difference", "wins", "ties", "losses", "p_adjusted", "significant"]
-    return Content(_caption(comparison, lines), columns, rows)
+    return Content(
+        _caption(comparison, lines) + about_hidden_variants(len(comparison.order) - len(shown)), columns, rows
+    )
 
 
 def _lines(difference: Difference, decimals: int, is_crowded: bool) -> list[str]:

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from matplotlib import rcParams
 
 from clfbench.figures import marks, text
 from clfbench.figures.layout import Layout
 from clfbench.figures.subjects import ComparisonSubject, Content
-from clfbench.formatting import listing
-
-COST = "fit_seconds"
+from clfbench.formatting import counted, listing
+from clfbench.measures.of_models import TRAINING_TIME
+from clfbench.study.variants import representatives
 
 
 def pareto_front(points: Mapping[str, tuple[float, float]]) -> list[str]:
@@ -37,40 +38,53 @@ def _time_ticks(low: float, high: float, most: float) -> list[float]:
 
 def pareto(subject: ComparisonSubject, layout: Layout) -> Content | None:
     comparison, measure = subject.comparison, subject.comparison.question.measure
-    if subject.evaluation is None or measure.name == COST:
+    seconds, leaderboard = comparison.seconds, comparison.leaderboard
+    if len(seconds) < 2 or measure.name == TRAINING_TIME:
         return None
-    seconds = {
-        name: float(cost.value)
-        for name, assessment in subject.evaluation.assessments.items()
-        if name in comparison.order and (cost := assessment.estimates.get(COST)) and cost.value > 0
-    }
-    if len(seconds) < 2:
-        return None
-    estimates = {name: comparison.estimates[name] for name in seconds}
-    front = pareto_front({name: (seconds[name], round(measure.sign * estimates[name].value, 10)) for name in seconds})
+    estimates = {name: comparison.estimates[name] for name in layout.labels if name in seconds}
+    quality, sign = measure.title, measure.sign
+    if leaderboard:  # the scores of different data sets are not on one scale
+        estimates = {name: leaderboard.ratings[name].mean_rank for name in estimates}
+        quality, sign = f"Mean rank in {measure.label}", -1
+    front = pareto_front({name: (seconds[name], round(sign * estimates[name].value, 10)) for name in seconds})
 
     ax = layout.plot_axes(0.76)
     shortest, longest = min(seconds.values()) / 2, max(seconds.values()) * 2
-    ax.set(xscale="log", xlim=(shortest, longest), xlabel="Training time of one fit (log scale)")
-    ax.set_ylabel(text.fit([measure.title], 0.6 * layout.width, rcParams["axes.labelsize"], 2)[0])
+    ax.set(xscale="log", xlim=(shortest, longest), xlabel="Training time (log scale)")
+    ax.set_ylabel(text.fit([quality], 0.6 * layout.width, rcParams["axes.labelsize"], 2)[0])
     ax.set_ylim(marks.limits([(each.low, each.value, each.high) for each in estimates.values()]))
+    ax.yaxis.set_inverted(leaderboard is not None)
     ticks = _time_ticks(shortest, longest, layout.width / (6 * layout.em))
     ax.set_xticks(ticks, [_duration(tick) for tick in ticks])
     ax.set_xticks([], minor=True)
     marks.round_ticks(ax.yaxis, 7)
     heights = [estimates[name].value for name in (*front, front[-1])]
     ax.step([*(seconds[name] for name in front), longest], heights, where="post", **marks.guide_style())
-    keys = []
-    for name, label in layout.legend_names(estimates).items():
+    keys, named = [], {*front, *representatives(comparison.question.variants, comparison.order)}
+    if others := [name for name in estimates if name not in named]:
+        grey: dict[str, Any] = {
+            "color": marks.tint(marks.ink(), 0.35),
+            "marker": ".",
+            "linestyle": "",
+            "label": "Other variants",
+        }
+        keys += ax.plot([seconds[name] for name in others], [estimates[name].value for name in others], **grey)
+    shown = [name for name in estimates if name in named]
+    for name, label in layout.legend_names(shown, dict.fromkeys(subject.tuned, "with search")).items():
         estimate, time = estimates[name], seconds[name]
         ax.plot((time, time), (estimate.low, estimate.high), **layout.line(name, 0.6, linestyle="-"))
         keys += ax.plot(time, estimate.value, label=label, **layout.point(name, filled=name in front))
     layout.legend(keys, [ax], handlelength=1)
 
     intervals = "" if all(math.isnan(each.low) for each in estimates.values()) else ", with its 95% interval,"
-    caption = (
-        f"{measure.title}{intervals} against the time to train one model. Filled markers on the dashed line are the "
-        "Pareto front: no other classifier is both faster and better. Times depend on the machine and its load."
+    caption = f"{quality}{intervals} against the time to train on one split"
+    if leaderboard:
+        caption += f", as a geometric mean over the {counted(len(comparison.datasets), 'data set')}"
+    if seconds.keys() & subject.tuned:
+        caption += ". For a tuned classifier that is the whole search, with all its fits"
+    caption += (
+        ". Filled markers on the dashed line are the Pareto front: no other classifier is both faster and better. "
+        "Times depend on the machine and its load."
     )
     if untimed := [layout.labels[name] for name in comparison.order if name not in seconds]:
         caption += f" Without a training time, and not shown: {listing(untimed)}."
@@ -78,4 +92,5 @@ def pareto(subject: ComparisonSubject, layout: Layout) -> Content | None:
         (name, seconds[name], *map(float, (each.value, each.low, each.high)), name in front)
         for name, each in estimates.items()
     ]
-    return Content(caption, ["classifier", COST, "estimate", "low", "high", "on_front"], rows)
+    value = "mean_rank" if leaderboard else "estimate"
+    return Content(caption, ["classifier", TRAINING_TIME, value, "low", "high", "on_front"], rows)

@@ -1,6 +1,6 @@
 """Drawing one figure of some results by its name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import matplotlib.style
@@ -25,6 +25,7 @@ def plot(
     validation: str | None = None,
     ax: Axes | None = None,
     figure: Figure | SubFigure | None = None,
+    classifiers: Sequence[str] = (),
 ) -> Figure:
     """A new Figure in the study's style or, drawn under the current rcParams, the one that holds `ax` or `figure`."""
     if name not in FIGURES:
@@ -34,7 +35,8 @@ def plot(
     declaration, style = FIGURES[name], stored_style(results)
     with naming(name):
         dataset = _dataset(results, declaration, dataset)
-        subject = declaration.subject.of(results, dataset, _view(results, declaration, dataset, validation))
+        view = _view(results, declaration, dataset, validation)
+        subject = declaration.subject.of(results, dataset, view, _classifiers(results, declaration, classifiers))
         if ax or figure:
             layout = Layout(style, results.question.labels, latex_labels(results), ax, figure)
             content = declaration.draw(subject, layout)
@@ -85,10 +87,17 @@ def _dataset(results: Results, declaration: Declaration, given: str | None) -> s
 
 def _view(results: Results, declaration: Declaration, dataset: str, given: str | None) -> str:
     if declaration.subject is PredictionSubject:
-        return _chosen("validation", given, (validation for name, validation in results.splits if name == dataset))
+        return _chosen("validation", given, (view for view in results.view_labels if (dataset, view) in results.splits))
     if declaration.subject is DatasetSubject and given is None:
         return ""
     return _chosen("validation", given, results.comparisons[dataset])
+
+
+def _classifiers(results: Results, declaration: Declaration, given: Sequence[str]) -> list[str]:
+    if given and not (declaration.takes_classifiers or declaration.subject is PredictionSubject):
+        raise UserError("this figure shows the whole comparison, so it takes no `classifiers`.")
+    names = [given] if isinstance(given, str) else given
+    return [_chosen("classifier", name, results.question.labels) for name in names]
 
 
 def _chosen(what: str, given: str | None, known: Iterable[str]) -> str:

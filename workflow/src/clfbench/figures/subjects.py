@@ -1,7 +1,7 @@
 """What figures are drawn from, and what drawing one gives back."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -9,14 +9,16 @@ import numpy as np
 
 from clfbench.arrays import Array, divide, mean_of_defined
 from clfbench.comparison.result import Comparison
-from clfbench.evaluation.result import Evaluation
+from clfbench.evaluation.result import CurvePoint, Evaluation
 from clfbench.evaluation.scoring import as_one_split, confusion_of, stack_of
 from clfbench.formatting import counted
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Confusion, Stack
+from clfbench.results.learning_curves import curve_of
 from clfbench.results.results import Results
 from clfbench.splitting.splits import Splits
+from clfbench.study.variants import representatives
 from clfbench.training.predictions import Cell
 
 if TYPE_CHECKING:
@@ -31,6 +33,11 @@ class Content(NamedTuple):
     rows: Sequence[Sequence[object]]
 
 
+def about_hidden_variants(count: int) -> str:
+    """A sentence to append to a caption; empty if every variant is shown."""
+    return f" Only the best of each family are shown, which leaves out {counted(count, 'variant')}." if count else ""
+
+
 @dataclass(frozen=True)
 class DatasetSubject:
     """One data set under all its validations."""
@@ -40,7 +47,7 @@ class DatasetSubject:
     audit: "Audit | None" = None
 
     @classmethod
-    def of(cls, results: Results, dataset: str, view: str) -> Self:
+    def of(cls, results: Results, dataset: str, view: str, chosen: Sequence[str] = ()) -> Self:
         """An empty `view` means all."""
         comparisons = results.comparisons[dataset]
         labelled = {results.view_labels[name]: it for name, it in comparisons.items() if view in ("", name)}
@@ -53,10 +60,17 @@ class ComparisonSubject:
 
     comparison: Comparison
     evaluation: Evaluation | None = None  # None across data sets
+    tuned: Collection[str] = ()  # the classifiers that search their params
+    curve: Sequence[CurvePoint] = ()  # the learning curve
+    chosen: list[str] = field(default_factory=list)  # the classifiers that the user asked to see; empty for the usual
 
     @classmethod
-    def of(cls, results: Results, dataset: str, view: str) -> Self:
-        return cls(results.comparisons[dataset][view], results.evaluations.get(dataset, {}).get(view))
+    def of(cls, results: Results, dataset: str, view: str, chosen: Sequence[str] = ()) -> Self:
+        tuned = [name for name, entry in results.study.classifiers.items() if entry.tune] if results.study else []
+        evaluation = results.evaluations.get(dataset, {}).get(view)
+        return cls(
+            results.comparisons[dataset][view], evaluation, tuned, curve_of(results, dataset, view), list(chosen)
+        )
 
 
 @dataclass(frozen=True)
@@ -68,14 +82,20 @@ class PredictionSubject:
     problem: Problem
     prevalence: float | None
     recall_target: float
+    hidden_variants: int = 0  # that there is no room for
 
     @classmethod
-    def of(cls, results: Results, dataset: str, validation: str) -> Self:
-        """It reads nothing of other data sets or validations, which may still be training."""
+    def of(cls, results: Results, dataset: str, validation: str, chosen: Sequence[str] = ()) -> Self:
+        """Other data sets and validations may still be training. Only a crowded study waits for the comparison."""
         assert results.study is not None
-        cells = {name: cell for name, cell in results.cells[dataset, validation].items() if not cell.fits.error}
+        stored, hidden = results.cells[dataset, validation], set()
+        if results.study.is_crowded and not chosen:
+            order = results.comparisons[dataset][validation].order
+            hidden = set(order) - set(representatives(results.question.variants, order))
+        shown = [name for name in stored if name in (chosen or stored) and name not in hidden]
+        cells = {name: stored[name] for name in shown if not stored[name].fits.error}
         entry, splits = results.study.datasets[dataset], results.splits[dataset, validation]
-        return cls(splits, cells, results.problems[dataset], entry.prevalence, entry.recall_target)
+        return cls(splits, cells, results.problems[dataset], entry.prevalence, entry.recall_target, len(hidden))
 
     @property
     def leaves_one_out(self) -> bool:

@@ -12,7 +12,7 @@ from clfbench.figures.own import write_own_figures
 from clfbench.figures.plotting import draw_new
 from clfbench.figures.style import load_style
 from clfbench.figures.styled_figure import StyledFigure
-from clfbench.figures.subjects import ComparisonSubject, DatasetSubject, PredictionSubject
+from clfbench.figures.subjects import ComparisonSubject, DatasetSubject, PredictionSubject, about_hidden_variants
 from clfbench.files import file_name, write_csv
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
@@ -99,6 +99,8 @@ def write_figures(results: Results, places: Iterable[Place], further_format: str
             continue
         assert isinstance(layout.figure, StyledFigure)
         title = declaration.title.format(measure=results.question.measure.title)
+        if isinstance(subject := subjects[key], PredictionSubject):
+            content = content._replace(caption=content.caption + about_hidden_variants(subject.hidden_variants))
         svg, files = save_drawn(layout.figure, title, stem, style, formats)
         write_csv(stem.with_suffix(".csv"), content.columns, content.rows)
         written.figures[place] = WrittenFigure(place.name, title, content.caption, svg.text, svg.width, svg.height)

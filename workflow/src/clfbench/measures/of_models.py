@@ -9,6 +9,7 @@ from clfbench.arrays import Array, divide, mean_of_defined
 from clfbench.measures.registry import MEASURES, Measure
 
 COST: dict[str, Any] = {"needs": "fits", "bounds": (0, inf), "better": "lower", "moves_with_imbalance": False}
+TRAINING_TIME = "fit_seconds"
 ELSEWHERE = "the predictions were made elsewhere"
 
 
@@ -22,9 +23,9 @@ def stability(row: Array, predicted: Array, classes: int) -> float:
 
 for _measure in (
     Measure(
-        "fit_seconds",
+        TRAINING_TIME,
         "training time",
-        "seconds for one fit, with preprocessing and tuning",
+        "seconds to train on one split, with preprocessing and all the fits of any search",
         undefined=ELSEWHERE,
         timing=True,
         **COST,

@@ -17,7 +17,7 @@ from clfbench.study.datasets import PROBLEM_KEYS, SCORING_KEYS
 from clfbench.study.imports import top_modules
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import CellName, Study
-from clfbench.study.validation import Method
+from clfbench.study.validation import Method, Reduced
 
 # Raise this when a change to `training/` changes predictions; a test with stored predictions fails otherwise.
 # Reading and splitting need no such number: fits are stored under the content that those two stages give them.
@@ -101,9 +101,15 @@ def cell_key(study: Study, cell: CellName, classifier: str, splits: str, folder:
     return digest(splits, classifier, study.datasets[cell.dataset].model_dump(include=PROBLEM_KEYS))
 
 
+def _without_counts(method: Method) -> dict[str, Any]:
+    if isinstance(method, Reduced):
+        return _without_counts(method.of) | {"size": method.size}
+    return method.model_dump(exclude=COUNTS | {"label"})
+
+
 def series_key(study: Study, cell: CellName, classifier: str, content: str, positive: int | None) -> str:
     """Of all fits that differ only in their split. `content` is the digest of the data as they were read."""
-    method = study.methods_of(cell.dataset)[cell.validation].model_dump(exclude=COUNTS | {"label"})
+    method = _without_counts(study.methods_of(cell.dataset)[cell.validation])
     scoring = None
     if study.classifiers[cell.classifier].tune:
         scoring = study.datasets[cell.dataset].model_dump(include=PROBLEM_KEYS - {"positive"})

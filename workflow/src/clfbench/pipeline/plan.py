@@ -166,7 +166,7 @@ class Plan:
 
     def _shown(self, section: str) -> list[tuple[str, object]]:
         entries = getattr(self.study, section).items()
-        return [(name, entry.model_dump(include={"label", "latex_label"})) for name, entry in entries]
+        return [(name, entry.model_dump(include={"label", "latex_label", "variant"})) for name, entry in entries]
 
     def _plan_dataset(self, dataset: str) -> None:
         study = self.study
@@ -184,19 +184,28 @@ class Plan:
                 stored += [receipt for receipts in cells.values() for receipt in receipts]
                 self._add("publish", (dataset, validation), list(cells), stored)
         for validation in study.validations_of(dataset):
-            published = [self.receipts["publish"][dataset, validation]] if study.train else []
-            self._add("evaluate", (dataset, validation), scoring, published)
-            for part in self._parts:
-                self._add("draw_predictions", (dataset, validation, part), [scoring, self._look], published)
+            sizes = list(study.sizes_of(validation))
+            self._add("evaluate", (dataset, validation), [scoring, sizes], self.published(dataset, validation, *sizes))
         if study.audit:
             settings = [scoring, study.metric, study.audit.model_dump(), list(study.audit.methods)]
             self._add("score_audit", (dataset,), settings, self.audit_cells(dataset))
         self._plan_comparison(dataset, self.receipts_of("evaluate", dataset))
+        for validation in study.validations_of(dataset):
+            after = [*self.published(dataset, validation), *self.ranking_of_variants(dataset)]
+            for part in self._parts:
+                self._add("draw_predictions", (dataset, validation, part), [scoring, self._look], after)
+
+    def published(self, dataset: str, *validations: str) -> list[Path]:
+        """The receipts of their publication. With `train: false` there are none."""
+        return [self.receipts["publish"][dataset, name] for name in validations] if self.study.train else []
+
+    def ranking_of_variants(self, dataset: str) -> list[Path]:
+        """What figures of predictions wait for, where they have room for only the best variants."""
+        return self.receipts_of("compare", dataset) if self.study.is_crowded else []
 
     def audit_cells(self, dataset: str) -> list[Path]:
         """The receipts of their publication."""
-        validations = self.study.audit.validations() if self.study.audit and self.study.train else {}
-        return [self.receipts["publish"][dataset, name] for name in validations]
+        return self.published(dataset, *self.study.audit.validations()) if self.study.audit else []
 
     @property
     def _parts(self) -> list[str]:

@@ -19,6 +19,7 @@ from clfbench.results.folder import is_claimed
 from clfbench.results.opening import problem_of
 from clfbench.results.store import Receipt, dataset_files
 from clfbench.splitting.splits import Splits
+from clfbench.study.audit import AUDIT
 from clfbench.study.schema import CellName
 from clfbench.training.predictions import APPARENT, gather
 
@@ -65,7 +66,7 @@ class Status:
         splits, measure = self._splits(splits_file), measures_of(study)[study.metric]
         fits = latest_fits(self._batches(cell), splits)
         fitted = sum(fit.split != APPARENT for fit in fits)
-        if cell.validation not in study.validations_of(cell.dataset):  # the audit is scored sample by sample
+        if cell.validation.endswith(AUDIT):  # the audit is scored sample by sample
             return SoFar(fitted, len(splits), nan)
         problem = problem_of(study, cell.dataset, Facts.load(dataset_files(plan.folder / plan.data[cell.dataset])[-1]))
         if self.state(cell) != "done":

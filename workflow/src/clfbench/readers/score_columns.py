@@ -25,6 +25,7 @@ ROLES = {
     "validation": ("validation",),
     "repeat": ("repeat", "repetition", "rep", "run"),
     "fold": ("split", "fold", "resample", "iteration"),
+    "time": (),  # `score_times` finds it, once it is known not to be the measure itself
 }
 IGNORED = ("ntrain", "ntest", "low", "high")
 SUMMARY = re.compile(r"(mean|average|avg|median|overall)(rank|score)?|(grand)?total|sum|std|stdev|sd")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite, nan
 
@@ -24,6 +24,7 @@ from clfbench.readers.score_columns import (
     score_columns,
     text_of,
 )
+from clfbench.readers.score_times import time_cells
 
 ONLY_DATASET = "scores"  # the name of the data set where a table of folds gives none
 FOLD_NAME = re.compile(r"(?:^|[^a-z])(?:fold|split|rep|repeat|resample|run|seed|iter|iteration|cv)[\W_]*\d", re.I)
@@ -37,6 +38,7 @@ class Scores:
     rows: dict[str, Array]  # by data set: (rows, classifiers)
     names: dict[str, list[tuple[str, str]]]  # by data set: each row's repeat and fold; empty where not given
     heading: str  # what the table itself calls its scores; empty if it does not say
+    seconds: dict[str, Array]  # of training, shaped like `rows`; NaN where the table gives none
 
 
 def scores_in(
@@ -62,9 +64,13 @@ def scores_in(
         metrics = [text_of(cell) for cell in columns[roles["metric"]]]
         heading = _chosen_metric(metrics, metric, is_the_measure)
         rows = [row for row in rows if metrics[row] == heading]
+    eligible = list(range(len(table)))
     if "validation" in roles:  # as in a study, the first decides
         validations = [text_of(cell) for cell in columns[roles["validation"]]]
-        rows = [row for row in rows if validations[row] == validations[rows[0]]]
+        eligible = [row for row in eligible if validations[row] == validations[rows[0]]]
+        rows = sorted(set(rows).intersection(eligible))
+    seconds = time_cells(columns, roles, rows, eligible)
+    times = [(row, text_of(columns[roles["classifier"]][row]), value) for row, value in seconds.items()]
 
     texts = {role: [text_of(cell) for cell in columns[name]] for role, name in keys.items()}
     if not of_folds:
@@ -81,14 +87,20 @@ def scores_in(
         )
     if of_folds and "fold" not in keys:
         # Without their names, a classifier's folds are taken in the order in which they come.
-        seen: Counter[tuple[str, ...]] = Counter()
-        numbers = [""] * len(table)
-        for row, classifier, _ in cells:
-            key = (classifier, *(names[row] for names in texts.values()))
-            seen[key] += 1
-            numbers[row] = str(seen[key])
-        texts["fold"] = numbers
-    return _complete(cells, texts, heading)
+        numbers = _numbered(times, texts) | _numbered(cells, texts)
+        texts["fold"] = [numbers.get(row, "") for row in range(len(table))]
+    return _complete(cells, times, texts, heading)
+
+
+def _numbered(cells: Sequence[tuple[int, str, object]], texts: Mapping[str, list[str]]) -> dict[int, str]:
+    """By row: how many cells of the same classifier and names there have been so far."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    numbers = {}
+    for row, classifier, _ in cells:
+        key = (classifier, *(names[row] for names in texts.values()))
+        seen[key] += 1
+        numbers[row] = str(seen[key])
+    return numbers
 
 
 def _chosen_metric(metrics: list[str], asked: str | None, is_the_measure: Callable[[str], bool]) -> str:
@@ -147,8 +159,10 @@ def _refuse_folds(names: list[str], declared: bool) -> None:
         )
 
 
-def _complete(cells: list[tuple[int, str, object]], texts: dict[str, list[str]], heading: str) -> Scores:
-    """`cells` are (row, classifier, score). By role, `texts` name each row."""
+def _complete(
+    cells: list[tuple[int, str, object]], times: list[tuple[int, str, float]], texts: dict[str, list[str]], heading: str
+) -> Scores:
+    """`cells` are (row, classifier, score), and `times` likewise. By role, `texts` name each row."""
 
     def place(names: tuple[str, ...]) -> str:
         words = ("data set" if role == "dataset" else role for role in texts)
@@ -178,11 +192,18 @@ def _complete(cells: list[tuple[int, str, object]], texts: dict[str, list[str]],
             f"the score table has no score of {listing([f'{name!r} for {place(names)}' for name, names in holes], 4)}. "
             "A missing score is never filled in or skipped: add it, or remove that row or classifier."
         )
+    timed = {(name, *(of_rows[row] for of_rows in texts.values())): value for row, name, value in times}
     rows: dict[str, list[list[float]]] = {}
+    seconds: dict[str, list[list[float]]] = {}
     row_names: dict[str, list[tuple[str, str]]] = {}
     for names, scores in found.items():
         named = dict(zip(texts, names, strict=True))
         dataset = named.get("dataset", ONLY_DATASET)
         rows.setdefault(dataset, []).append([scores[name] for name in classifiers])
+        seconds.setdefault(dataset, []).append([timed.get((name, *names), nan) for name in classifiers])
         row_names.setdefault(dataset, []).append((named.get("repeat", ""), named.get("fold", "")))
-    return Scores(classifiers, {dataset: np.array(each) for dataset, each in rows.items()}, row_names, heading)
+    return Scores(classifiers, _as_arrays(rows), row_names, heading, _as_arrays(seconds))
+
+
+def _as_arrays(tables: Mapping[str, list[list[float]]]) -> dict[str, Array]:
+    return {dataset: np.array(rows) for dataset, rows in tables.items()}

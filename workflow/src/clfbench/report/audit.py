@@ -16,6 +16,7 @@ from clfbench.report.values import plain
 from clfbench.results.results import Results
 from clfbench.study.audit import AuditEntry
 from clfbench.study.schema import Study
+from clfbench.study.validation import whole
 
 TITLE = "Which validation method to trust"
 FEW_REMAINING = 3  # times the sample
@@ -100,7 +101,7 @@ class AuditText:
 
     def _own_method(self) -> str:
         first, *_ = self.study.validation.values()
-        own = first.model_dump(exclude={"label"})
+        own = whole(first).model_dump(exclude={"label"})
         for index in self.standing.order:
             reading = self.audit.readings[index]
             if reading.estimator != "632" and self.entry.methods[reading.method].model_dump(exclude={"label"}) == own:

@@ -6,6 +6,7 @@ from clfbench.formatting import counted
 from clfbench.report import background, comparison_tables, measure_tables
 from clfbench.report.audit import audit_section
 from clfbench.report.datasets import dataset_sections, for_own_measure
+from clfbench.report.experiments import experiment_sections
 from clfbench.report.judgement import caveats, caveats_of_view, headline, not_the_verdict
 from clfbench.report.main_table import MainTable
 from clfbench.report.methods.text import methods_section
@@ -147,6 +148,7 @@ def _across_under(results: Results, drawn: Drawn, view: str) -> list[Block]:
         results,
         comparison_tables.differences_table(comparison, place),
         figures_at(drawn, ACROSS, view, "tests", "main"),
+        *experiment_sections(results, drawn, ACROSS, view),
         section(
             "Further figures and all tests",
             comparison_tables.tests_table(comparison, place),

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from clfbench.figures.catalogue import ReportSection
 from clfbench.formatting import capitalised, listing
 from clfbench.report import background, comparison_tables, measure_tables
+from clfbench.report.experiments import experiment_sections
 from clfbench.report.judgement import caveats, caveats_of_view, headline
 from clfbench.report.model import Block, Bullets, Section, Switch, Text, Where, present, section
 from clfbench.report.notices import concerning, datasets_of, prose
@@ -99,6 +100,7 @@ def _under_validation(view: View, drawn: Drawn, said: Collection[str]) -> list[B
     return present(
         [
             *([] if is_alone else _one_page(view, drawn, said)),
+            for_own_measure(results, *experiment_sections(results, drawn, *place)),
             section("Differences", tests, where=main),
             section("Bootstrap estimates", bootstrap, where=main),
             section("Curves", *figures("curves"), where=main),

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from clfbench.formatting import counted, listing
 from clfbench.results.results import Results
+from clfbench.verdicts.wording import MOST_NAMES
 
 EVERY = 1000  # for a list that must name all its members
 Worded: TypeAlias = Callable[[str], str]  # how to show a message: `str` in a terminal, and `prose` on a page
@@ -46,7 +47,7 @@ def _errors(results: Results) -> Iterator[tuple[str, str, str, str]]:
     """The classifier, the data set, the validation's label and the cause of each failure."""
     for (dataset, validation, classifier), fits in results.fits.items():
         if fits.error:
-            yield classifier, dataset, results.view_labels[validation], fits.error
+            yield classifier, dataset, results.validation_label(validation), fits.error
     for dataset, audit in results.audits.items():
         yield from ((name, dataset, "audit", it.failure) for name, it in audit.classifiers.items() if it.failure)
 
@@ -56,11 +57,18 @@ def failures(results: Results, worded: Worded = str) -> list[str]:
     kinds: dict[tuple[str, str], list[tuple[str, str, str]]] = {}
     for classifier, dataset, validation, error in _errors(results):
         kinds.setdefault((classifier, re.split(r"[:\d]", error)[0]), []).append((dataset, validation, error))
-    notices = []
-    for (classifier, _), found in kinds.items():
+    question, notices = results.question, []
+    # Variants of one family that failed alike share a notice.
+    alike: dict[tuple[str, str, str], list[str]] = {}
+    for (classifier, kind), found in kinds.items():
+        family = question.variants[classifier].family if classifier in question.variants else classifier
         where = _places(results, grouped((dataset, validation) for dataset, validation, _ in found))
+        alike.setdefault((family, kind, where), []).append(classifier)
+    for (_, kind, where), classifiers in alike.items():
+        found = [each for classifier in classifiers for each in kinds[classifier, kind]]
         dataset, _, first = found[0]
-        text = f"{results.question.label(classifier)} failed on {where}, and is left out there: "
+        who = listing([question.label(name) for name in classifiers], MOST_NAMES)
+        text = f"{who} failed on {where}, and {'is' if len(classifiers) == 1 else 'are'} left out there: "
         text += worded(first).rstrip(". ") + "."
         if any(error != first for *_, error in found):
             text += f" That is the first message, from {results.dataset_labels[dataset]}; the logs hold the others."

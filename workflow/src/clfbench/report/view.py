@@ -88,8 +88,8 @@ def views_of(results: Results) -> Views:
 
 
 def in_order(comparison: Comparison, others: Iterable[str] = ()) -> list[str]:
-    """The classifiers as tables list them: the best first, and last any `others` that the comparison left out."""
-    return list(dict.fromkeys([*comparison.order, *others]))
+    """The classifiers as tables list them: the best first, and then any `others`, with each family together."""
+    return comparison.question.by_family(dict.fromkeys([*comparison.order, *others]))
 
 
 def heading(measure: Measure) -> str:

@@ -9,6 +9,7 @@ from clfbench.evaluation.result import Evaluation
 from clfbench.evaluation.thresholds import operating_points
 from clfbench.evaluation.transductive import transductive_view
 from clfbench.measures.of_study import measures_of
+from clfbench.results.learning_curves import evaluate_curve
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS, TRANSDUCTIVE, Study
 from clfbench.verdicts.compare import compare_across, compare_within
@@ -17,7 +18,7 @@ from clfbench.verdicts.compare import compare_across, compare_within
 def question_of(study: Study) -> Question:
     measure = measures_of(study)[study.metric].ranked
     labels = study.labels("classifiers")
-    return Question(measure, study.alpha, study.baseline, study.equivalence, labels, study.on_failure)
+    return Question(measure, study.alpha, study.baseline, study.equivalence, labels, study.on_failure, study.variants)
 
 
 def view_labels(study: Study) -> dict[str, str]:
@@ -36,7 +37,8 @@ def evaluate_validation(results: Results, dataset: str, validation: str) -> dict
     finished = {name: cell for name, cell in cells.items() if not cell.fits.error}
     points = operating_points(splits, finished, problem, entry.recall_target, entry.prevalence)
     evaluation = evaluate(splits, cells, problem, results.measures, results.study.seed)
-    views = {validation: replace(evaluation, operating_points=points)}
+    curve = evaluate_curve(results, dataset, validation, evaluation)
+    views = {validation: replace(evaluation, operating_points=points, learning_curve=curve)}
     if all(len(split.hidden) for split in splits.splits):
         hidden = transductive_view(splits, cells)
         views[validation + TRANSDUCTIVE] = evaluate(*hidden, problem, results.measures, results.study.seed)

@@ -17,6 +17,7 @@ from clfbench.results.lazy import LazyMapping
 from clfbench.results.of_study import compare_on, evaluate_validation, question_of, view_labels
 from clfbench.results.results import Results
 from clfbench.splitting.splits import Splits
+from clfbench.study.audit import AUDIT
 from clfbench.study.schema import Study
 from clfbench.training.predictions import Cell, Fits
 
@@ -76,7 +77,7 @@ def open_results(
         return {view: each for views in by_validation for view, each in views.items()}
 
     pairs = [(dataset, validation) for dataset in study.datasets for validation in study.methods_of(dataset)]
-    scored_cells = [cell for cell in study.cells() if cell.validation in study.validations_of(cell.dataset)]
+    scored_cells = [cell for cell in study.cells() if not cell.validation.endswith(AUDIT)]
     results = Results(
         title=study.title,
         question=question_of(study),

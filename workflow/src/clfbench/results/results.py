@@ -1,6 +1,6 @@
 """The one object between stored numbers and everything that shows them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from clfbench.results.tables import TABLES
 from clfbench.splitting.splits import Splits
 from clfbench.study.report import ReportEntry
 from clfbench.study.schema import ACROSS, Study
+from clfbench.study.validation import SIZE, size_label
 from clfbench.training.predictions import Cell, Fits
 
 if TYPE_CHECKING:
@@ -108,6 +109,7 @@ class Results:
         *,
         ax: "Axes | None" = None,
         figure: "Figure | SubFigure | None" = None,
+        classifiers: Sequence[str] = (),
     ) -> "Figure":
         """Draw one of the report's figures, and return it as a Matplotlib `Figure` for you to edit and save.
 
@@ -117,6 +119,7 @@ class Results:
             validation: The default is the first.
             ax: Draw into this Axes, in your own style, and not into a new figure in the study's.
             figure: The same for a figure of several panels, which fills the `Figure` or `SubFigure` that you give.
+            classifiers: Show only these, in `learning_curve` or a figure of predictions; or the two for `scatter`.
 
         Raises:
             UserError: If there is no such figure, or it does not apply to these results.
@@ -124,7 +127,7 @@ class Results:
         from clfbench.figures.plotting import plot
 
         with importing_from(self.study_folder):  # for the user's own measures
-            return plot(self, name, dataset, validation, ax, figure)
+            return plot(self, name, dataset, validation, ax, figure, classifiers)
 
     def __repr__(self) -> str:
         from clfbench.report.terminal import summary
@@ -160,7 +163,7 @@ class Results:
         places: dict[tuple[str, str], list[str]] = {}
         for (dataset, validation, classifier), fits in self.fits.items():
             if fits.error:
-                place = f"{self.dataset_labels[dataset]} ({self.view_labels[validation]})"
+                place = f"{self.dataset_labels[dataset]} ({self.validation_label(validation)})"
                 places.setdefault((classifier, fits.error), []).append(place)
         for dataset, audit in self.audits.items():
             for classifier, scored in audit.classifiers.items():
@@ -171,6 +174,11 @@ class Results:
             f"{self.question.label(classifier)} failed on {listing(where)}, and is left out there: {error.rstrip('.')}."
             for (classifier, error), where in places.items()
         ]
+
+    def validation_label(self, stored_name: str) -> str:
+        """Also of a learning curve's size."""
+        validation, _, size = stored_name.partition(SIZE)
+        return self.view_labels[validation] + (f", training size {size_label(float(size))}" if size else "")
 
     def each_evaluation(self) -> Iterator[tuple[str, str, Evaluation]]:
         return ((name, view, each) for name, views in self.evaluations.items() for view, each in views.items())

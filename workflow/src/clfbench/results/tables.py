@@ -10,7 +10,7 @@ import numpy as np
 
 from clfbench.evaluation.result import Assessment, Evaluation
 from clfbench.files import write_csv
-from clfbench.results import audit_tables
+from clfbench.results import audit_tables, experiment_tables, paths
 from clfbench.study.schema import ACROSS
 
 if TYPE_CHECKING:
@@ -94,6 +94,22 @@ def _ranks(results: Results) -> Rows:
         yield from ((*_key(dataset, view, results), *pair) for pair in comparison.mean_ranks.items())
 
 
+def _leaderboard(results: Results) -> Rows:
+    for view, comparison in results.comparisons.get(ACROSS, {}).items():
+        yield from (
+            (view, results.question.measure.name, *row) for row in experiment_tables.leaderboard_rows(comparison)
+        )
+
+
+def _variants(results: Results) -> Rows:
+    return experiment_tables.variant_rows(results.question.variants)
+
+
+def _learning_curve(results: Results) -> Rows:
+    for dataset, view, evaluation in results.each_evaluation():
+        yield from ((dataset, view, *row) for row in experiment_tables.curve_rows(evaluation.learning_curve))
+
+
 def _of_audits(rows_of_one: Callable[[Audit, str], Rows]) -> Callable[[Results], Rows]:
     def rows(results: Results) -> Rows:
         for dataset, audit in results.audits.items():
@@ -112,6 +128,9 @@ TABLES: dict[str, tuple[tuple[str, ...], Callable[[Results], Rows]]] = {
     "per_class": ((*CELL, "metric", "class", "value"), _per_class),
     "averages": ((*CELL, "metric", "average", "value"), _nested("averages")),
     "confusion": ((*CELL, "truth", "predicted", "count"), _confusion),
+    "leaderboard": (("validation", "metric", *experiment_tables.LEADERBOARD_COLUMNS), _leaderboard),
+    "variants": (experiment_tables.VARIANT_COLUMNS, _variants),
+    "learning_curve": (("dataset", "validation", *experiment_tables.CURVE_COLUMNS), _learning_curve),
     "audit": (("dataset", *audit_tables.SUMMARY_COLUMNS), _of_audits(audit_tables.summary_rows)),
     "audit_samples": (("dataset", *audit_tables.SAMPLE_COLUMNS), _of_audits(audit_tables.sample_rows)),
 }
@@ -120,7 +139,7 @@ TABLES: dict[str, tuple[tuple[str, ...], Callable[[Results], Rows]]] = {
 def write_tables(results: Results, folder: Path) -> list[Path]:
     files = []
     for name, (columns, rows) in TABLES.items():
-        if results.audits or not name.startswith("audit"):
+        if name in paths.TABLE_NAMES or any(rows(results)):  # the others only where the study has something for them
             files.append(folder / f"{name}.csv")
             write_csv(files[-1], columns, rows(results))
     return files

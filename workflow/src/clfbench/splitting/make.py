@@ -13,12 +13,15 @@ from clfbench.formatting import counted, listing
 from clfbench.splitting import assign
 from clfbench.splitting.design import Design, describe
 from clfbench.splitting.methods import Rows, split_rows
+from clfbench.splitting.sizes import with_train_size
 from clfbench.splitting.splits import Split, Splits
-from clfbench.study.validation import MOST_SPLITS, Automatic, Method, Predefined
+from clfbench.study.validation import MOST_SPLITS, Automatic, Method, Predefined, Reduced
 
 
 def split_dataset(dataset: Dataset, method: Method, seed: int) -> Splits:
     """Only `predefined` sees the rows of a test file. To every other method they are rows without a label."""
+    if isinstance(method, Reduced):
+        return with_train_size(split_dataset(dataset, method.of, seed), method.size, seed)
     labels = dataset.labels
     if dataset.held_out is not None and not isinstance(method, Predefined):
         labels = np.where(dataset.held_out, NO_LABEL, labels)

@@ -57,7 +57,7 @@ class AuditEntry(Entry):
         description="Entries as under `validation`. Default: hold-out, 2- to 20-fold, 10×10 and the bootstrap.",
     )
     classifiers: list[str] | None = Field(
-        None, min_length=1, description="The classifiers to train. Default: all that have a `class`."
+        None, min_length=1, description="The classifiers or families to train. Default: all that have a `class`."
     )
 
     def validations(self) -> dict[str, Audited]:
@@ -71,12 +71,18 @@ class AuditEntry(Entry):
     def chosen(self, classifiers: Mapping[str, ClassifierEntry]) -> list[str]:
         """In the study's order."""
         return [
-            name for name, entry in classifiers.items() if entry.class_path and name in (self.classifiers or [name])
+            name
+            for name, entry in classifiers.items()
+            if entry.class_path
+            and (not self.classifiers or name in self.classifiers or entry.family in self.classifiers)
         ]
 
     def check(self, classifiers: Mapping[str, ClassifierEntry], deciding: Method) -> None:
         """Against the rest of the study."""
+        families = {entry.family for entry in classifiers.values()}
         for name in self.classifiers or ():
+            if name in families:
+                continue
             if name not in classifiers:
                 raise ValueError(f"audit.classifiers: {name!r} is not known here. {suggest(name, classifiers)}")
             if classifiers[name].predictions:
@@ -89,6 +95,8 @@ class AuditEntry(Entry):
     @model_validator(mode="after")
     def _check_methods(self) -> Self:
         for name, method in self.methods.items():
+            if method.train_size:
+                raise ValueError(f"the method {name!r} has a `train_size`, which belongs under `validation`.")
             if method.method in ("time_series", "predefined") or method.labelled:
                 raise ValueError(
                     f"the method {name!r} cannot be audited: `time_series`, `predefined` and `labelled` do not "

@@ -8,9 +8,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from clfbench.study.entry import Entry
+from clfbench.study.variants import Variant
 
 # These keys change how a classifier is shown or scheduled, never its predictions.
-NON_FITTING_KEYS = {"label", "latex_label", "timeout", "fit_threads", "gpus", "threads", "mem_mb", "runtime", "jobs"}
+NON_FITTING_KEYS = {
+    *("label", "latex_label", "variant"),
+    *("timeout", "fit_threads", "gpus", "threads", "mem_mb", "runtime", "jobs"),
+}
 # What scikit-learn, XGBoost, LightGBM and CatBoost call the number of cores that a fit may use.
 THREAD_PARAMS = {"n_jobs", "nthread", "nthreads", "num_thread", "num_threads", "thread_count"}
 RANDOM_CANDIDATES = 20
@@ -108,6 +112,11 @@ class ClassifierEntry(Entry):
     search: Search = Field(
         default_factory=Search, description="How `tune` is searched. Default: as in the study's `search`."
     )
+    vary: dict[str, list[Any] | dict[str, Any]] = Field(
+        {},
+        description="An ablation: values for params, for steps or for `class`. Each combination becomes a classifier.",
+    )
+    variant: Variant | None = Field(None, description="Written by clfbench: the family and values that `vary` gave it.")
     early_stopping: Annotated[EarlyStopping | None, BeforeValidator(_as_early_stopping)] = Field(
         None,
         description="Stop boosting when the loss on held-out training rows stops falling. `{}` takes the defaults.",
@@ -128,6 +137,10 @@ class ClassifierEntry(Entry):
     mem_mb: int = Field(2000, ge=1, description="Cluster: memory of each job. A retry doubles it.")
     runtime: int = Field(60, ge=1, description="Cluster: minutes for each job. A retry doubles it.")
     jobs: int = Field(1, ge=1, le=1000, description="Cluster: spread its splits over this many jobs.")
+
+    @property
+    def family(self) -> str | None:
+        return self.variant.family if self.variant else None
 
     @property
     def cores_per_fit(self) -> int:

@@ -1,5 +1,6 @@
 """Read and check a study file."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -40,7 +41,11 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
         study = Study.model_validate(content)
         return Study.model_validate(content | {"datasets": _expand_globs(study, study_folder(path))})
     except ValidationError as error:
-        explained = list(dict.fromkeys(map(_explain, error.errors())))
+        # The variants of a family share its mistakes, so each is told of the first only.
+        by_kind: dict[str, str] = {}
+        for text in map(_explain, error.errors()):
+            by_kind.setdefault(re.sub(r"\[.*?=.*\]", "", text), text)
+        explained = list(by_kind.values())
         raise UserError("\n".join(f"{path}: {text}" for text in explained[:MOST_ERRORS])) from None
     except UnicodeDecodeError:
         raise UserError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
@@ -90,7 +95,7 @@ def _explain(error: ErrorDetails) -> str:
         return (
             f"{keys.rpartition('.')[0]}: give each param a list, as in `C: [0.1, 1, 10]`, or `{{low: 0.1, high: 10}}`."
         )
-    if len(place) == 2 and place[1] in ("params", "tune", "preprocess", "search", "costs"):
+    if len(place) == 2 and place[1] in ("params", "tune", "vary", "preprocess", "search", "costs"):
         return f"{keys}: `{place[1]}` belongs inside the entry above it. Indent it further."
     match error["type"]:
         case "value_error":

@@ -1,23 +1,23 @@
 """The study: data sets × validation methods × classifiers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from clfbench.errors import suggest
-from clfbench.files import file_name
+from clfbench.files import is_too_long
 from clfbench.study.audit import AUDIT, AuditEntry
 from clfbench.study.classifiers import ClassifierEntry, Search
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.entry import Address, Entry
 from clfbench.study.measures import MeasureEntry
 from clfbench.study.report import ReportEntry
-from clfbench.study.validation import Method, Validation, default_validation
+from clfbench.study.validation import SIZE, Method, Reduced, Validation, default_validation, size_text, whole
+from clfbench.study.variants import Variant, expanded, representatives
 
 NOT_GIVEN: Any = None  # the default of a key whose value then depends on other keys
-LONGEST_FILE_NAME = 150
 ACROSS = "across_datasets"  # stands in for a data set's name in the paths of figures
 TRANSDUCTIVE = ".transductive"  # added to a validation's name for the scores on its hidden rows
 
@@ -97,16 +97,26 @@ class Study(Entry):
 
     def methods_of(self, dataset: str) -> dict[str, Method]:
         """Every way in which the data set is split, by the name that its splits and cells are stored under."""
-        own = {name: self.validation[name] for name in self.validations_of(dataset)}
-        return {**own, **(self.audit.validations() if self.audit else {})}
+        own = {name: whole(self.validation[name]) for name in self.validations_of(dataset)}
+        sizes = {name: reduced for validation in own for name, reduced in self.sizes_of(validation).items()}
+        return {**own, **sizes, **(self.audit.validations() if self.audit else {})}
+
+    def sizes_of(self, validation: str) -> dict[str, Reduced]:
+        """Of its learning curve, smallest first, by their stored names. The full size is the validation itself."""
+        method = self.validation[validation]
+        unnamed = whole(method).model_copy(update={"label": None})
+        sizes = sorted(set(method.train_size) - {1})
+        return {f"{validation}{SIZE}{size_text(size)}": Reduced(of=unnamed, size=size) for size in sizes}
 
     def classifiers_under(self, validation: str) -> list[str]:
         if self.audit and validation.endswith(AUDIT):
             return self.audit.chosen(self.classifiers)
+        if SIZE in validation:
+            return [name for name, entry in self.classifiers.items() if entry.class_path]
         return list(self.classifiers)
 
     def cells(self) -> list[CellName]:
-        """All that are trained, the audit's among them."""
+        """All that are trained, those of the audit and of learning curves among them."""
         return [
             CellName(dataset, validation, classifier)
             for dataset in self.datasets
@@ -132,9 +142,24 @@ class Study(Entry):
         """The classifiers that the audit trains. Empty where there is no audit, or no training."""
         return self.audit.chosen(self.classifiers) if self.audit and self.train else []
 
+    @property
+    def variants(self) -> dict[str, Variant]:
+        """The classifiers that `vary` made."""
+        return {name: entry.variant for name, entry in self.classifiers.items() if entry.variant}
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether figures of predictions have room for only the best variants."""
+        return len(representatives(self.variants, list(self.classifiers))) < len(self.classifiers)
+
     def labels(self, section: str) -> dict[str, str]:
         """The shown name of each entry of `datasets`, `classifiers` or `validation`."""
         return {name: entry.label or name for name, entry in getattr(self, section).items()}
+
+    @field_validator("classifiers", mode="before")
+    @classmethod
+    def _expand_families(cls, given: object) -> object:
+        return expanded(given) if isinstance(given, dict) else given
 
     @field_validator("validation", mode="before")
     @classmethod
@@ -145,17 +170,21 @@ class Study(Entry):
     @model_validator(mode="after")
     def _check_references(self) -> Self:
         if self.baseline is not None:
+            if members := [name for name, variant in self.variants.items() if variant.family == self.baseline]:
+                raise ValueError(f'baseline: {self.baseline} is a family. Name one variant, such as "{members[0]}".')
             _check_known("baseline", self.baseline, self.classifiers)
         for section in ("datasets", "classifiers", "validation"):
-            _check_names(section, self.labels(section))
+            _check_names(section, self.labels(section), made=self.variants)
         _check_names("figures", {name: name for name in self.figures})
         if self.audit:
             self.audit.check(self.classifiers, next(iter(self.validation.values())))
         if ACROSS in map(str.casefold, self.datasets):
             raise ValueError(f"datasets: the name {ACROSS} is reserved. Rename it.")
-        for name in self.validation:
-            if name.endswith((TRANSDUCTIVE, AUDIT)):
-                raise ValueError(f"validation: the endings {TRANSDUCTIVE} and {AUDIT} are reserved. Rename {name!r}.")
+        for name, method in self.validation.items():
+            if name.endswith((TRANSDUCTIVE, AUDIT)) or SIZE in name:
+                raise ValueError(f"validation: {TRANSDUCTIVE}, {AUDIT} and {SIZE} are reserved. Rename {name!r}.")
+            if method.train_size and not self.classifiers_under(name + SIZE):
+                raise ValueError(f"validation.{name}: `train_size` needs a classifier with a `class` to train.")
         for name, dataset in self.datasets.items():
             if isinstance(dataset.test, dict):
                 raise ValueError(f"datasets.{name}: no validation uses named test files yet. Give `test` one file.")
@@ -174,11 +203,12 @@ def _check_known(key: str, value: str, known: Iterable[str]) -> None:
         raise ValueError(f"{key}: {value!r} is not known here. {suggest(value, known)}")
 
 
-def _check_names(section: str, labels: Mapping[str, str]) -> None:
+def _check_names(section: str, labels: Mapping[str, str], made: Container[str] = ()) -> None:
+    """The names that clfbench `made` may be of any length."""
     folded: dict[str, str] = {}
     shown: dict[str, str] = {}
     for name, label in labels.items():
-        if not name.strip() or len(file_name(name).encode()) > LONGEST_FILE_NAME:
+        if not name.strip() or (is_too_long(name) and name not in made):
             raise ValueError(f"{section}: the name {name[:40]!r} is empty or too long. Put long text in `label`.")
         # Some file systems ignore case, and the two would share their files.
         if (other := folded.setdefault(name.casefold(), name)) != name:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny, field_validator
 
 from clfbench.study.entry import Entry
 
 MOST_SPLITS = 100_000
+MOST_SIZES = 30
+SIZE = ".size-"  # joins a validation's name and a size, in the name that the size's splits and cells are stored under
 
 
 class Method(Entry):
@@ -17,6 +19,47 @@ class Method(Entry):
     labelled: float | None = Field(
         None, gt=0, lt=1, description="Keep this share of each training set's labels, and hide the rest."
     )
+    train_size: list[float] = Field(
+        [],
+        max_length=MOST_SIZES,
+        description="A learning curve: also train on these shares of each training set, or on these numbers of rows.",
+    )
+
+    @field_validator("train_size", mode="before")
+    @classmethod
+    def _check_list(cls, given: object) -> object:
+        if not isinstance(given, list):
+            raise ValueError("give the sizes of a learning curve as a list, as in `[0.1, 0.3, 1]`.")
+        return given
+
+    @field_validator("train_size")
+    @classmethod
+    def _check_sizes(cls, sizes: list[float]) -> list[float]:
+        are_shares = all(0 < size <= 1 for size in sizes)
+        if not are_shares and not all(size >= 1 and size.is_integer() for size in sizes):
+            raise ValueError("give either shares, as in `[0.1, 0.3, 1]`, or numbers of rows, as in `[50, 200]`.")
+        return sizes
+
+
+class Reduced(Method):
+    """A validation at one of its smaller training sizes."""
+
+    method: Literal["reduced"] = "reduced"
+    of: SerializeAsAny[Method]
+    size: float
+
+
+def whole(method: Method) -> Method:
+    """Without its learning curve, which must not change what the method's own fits are stored under."""
+    return method.model_copy(update={"train_size": []}) if method.train_size else method
+
+
+def size_text(size: float) -> str:
+    return f"{size:.12g}"
+
+
+def size_label(size: float) -> str:
+    return f"{size:,.0f}" if size > 1 else f"{size * 100:g}%"
 
 
 class RandomMethod(Method):
@@ -57,6 +100,13 @@ class Bootstrap(RandomMethod):
     method: Literal["bootstrap"]
     replicates: int = Field(200, ge=2, le=MOST_SPLITS, description="The number of resamples.")
     labelled: None = Field(None, description="Not available: resampling would copy the hidden rows.")
+
+    @field_validator("train_size")
+    @classmethod
+    def _refuse_sizes(cls, sizes: list[float]) -> list[float]:
+        if sizes:
+            raise ValueError("the .632+ estimate holds only for resamples of full size. Use `kfold` or `holdout`.")
+        return sizes
 
 
 class LeaveOneOut(Method):

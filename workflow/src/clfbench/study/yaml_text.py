@@ -18,7 +18,7 @@ TEXT_KEYS = {
     *("positive", "order", "text", "id", "subgroups"),
 }
 NAME_LISTS = {"columns", "drop", "keep", "categorical", "missing", "unlabelled", "order", "text", "subgroups"}
-ESTIMATOR_KEYS = {"params", "tune"}  # below these, keys mean whatever the estimator says
+ESTIMATOR_KEYS = {"params", "tune", "vary"}  # below these, keys mean whatever the estimator says
 # Estimator params whose keys are classes.
 CLASS_PARAMS = ("class_weight", "sampling_strategy")
 

@@ -21,7 +21,7 @@ from clfbench.tracking.changes import changed_values
 # Keys that may change without making the stored predictions those of another study.
 FREE_KEYS = {
     "datasets": SCORING_KEYS | {"path", "test", "url"},
-    "validation": {"label"},
+    "validation": {"label", "train_size"},
     "classifiers": NON_FITTING_KEYS | {"predictions"},
 }
 FIX = "Restore the stored results, or remove `train: false` to train."
@@ -92,6 +92,9 @@ def _changes(made_study: Study, asked_study: Study, format_version: int) -> Iter
                 )
             ignored = dict.fromkeys(free if entry.get("tune") else free | {"search"})
             yield from changed_values(f"{section}.{name}", made[section][name] | ignored, entry | ignored)
+    for name in asked_study.validation:
+        if not asked_study.sizes_of(name).keys() <= made_study.sizes_of(name).keys():
+            yield f"validation.{name}.train_size"
     if asked_study.audit:
         stored = made_study.audit.validations() if made_study.audit else {}
         if any(stored.get(name) != method for name, method in asked_study.audit.validations().items()):

@@ -53,7 +53,7 @@ class _Writer:
                 sentences.append(f"{self._some_differ()}.")
         if found.is_tested:
             cautions += self._disagreements() + words.cautions()
-        sentences += self._limits()
+        sentences += words.about_picking() + self._limits()
         return Verdict(" ".join(sentences), findings, why, cautions, found.is_tested and words.supported)
 
     @property

@@ -8,6 +8,7 @@ from clfbench.comparison.across import AcrossDatasets
 from clfbench.comparison.dataset_table import DatasetTable
 from clfbench.comparison.decision import Decision, best_first, equivalence_of, tied_for_best
 from clfbench.comparison.result import Comparison, Overall, Question, Standing
+from clfbench.comparison.times import training_seconds
 from clfbench.comparison.within import WithinDataset
 from clfbench.evaluation.distances import with_distances
 from clfbench.evaluation.result import Estimate, Evaluation
@@ -45,6 +46,7 @@ def compare_within(evaluation: Evaluation, question: Question, measures: Mapping
         measures=measures,
         baseline=main.baseline,
         left_out=main.left_out,
+        seconds=training_seconds([evaluation], main.order),
     )
 
 
@@ -91,6 +93,9 @@ def compare_across(
         left_out=main.table.left_out,
         datasets=main.table.columns,
         overall={name: Overall(it.means, it.mean_ranks, it.count) for name, it in each.items()},
+        by_dataset=main.table.by_label(dataset_labels),
+        leaderboard=main.leaderboard(),
+        seconds=training_seconds([evaluations[name] for name in main.table.datasets], main.table.names),
     )
 
 

@@ -49,7 +49,7 @@ def verdict_within(found: WithinDataset, differences: Sequence[Difference]) -> V
         test, units = found.decision.test, "rows’ groups" if design.grouped else "rows"
         headline = words.headline(lead, leaders)
         why = f"{WHY[test].format(test=TESTS[test].label, units=units)}{words.adjustment()}."
-    sentences = [headline, *words.absences()]
+    sentences = [headline, *words.about_picking(), *words.absences()]
     if design.ignores_time:
         sentences.append(IGNORES_TIME)
     supported = found.is_tested and words.supported

@@ -10,11 +10,17 @@ from clfbench.comparison.result import Difference, Outcome, Question
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import counted, decimals_for, interval, listing, number, p_value
 from clfbench.measures import Measure
+from clfbench.study.variants import families_of
 
 MOST_NAMES = 4  # in one list of a headline
 MOST_FINDINGS = 10
 SIGNIFICANT = {"better", "worse"}
 UNDECIDED = {"no_evidence", "too_little_data"}
+FEWEST_COUNTED = 3  # variants of one family that a list counts and does not name
+PICKING_A_VARIANT = (
+    "The best variant is picked on its test scores, which makes them optimistic. To choose a value, use tune, which "
+    "never sees the test rows."
+)
 
 # How the leader stands to some others, in the order that a headline lists it.
 STANDINGS: dict[Outcome, str] = {
@@ -79,7 +85,26 @@ class Wording:
     block: str  # what wins and losses count: "split", "data set" or "test row"
 
     def names(self, classifiers: Iterable[str], most: int = MOST_NAMES, joined_by: str = "and") -> str:
-        return listing([self.question.label(name) for name in classifiers], most, joined_by)
+        """Several variants of one family are counted, so that a sentence stays short."""
+        variants = self.question.variants
+        items: list[str] = []
+        for family in families_of(variants, classifiers).values():
+            if len(family) < FEWEST_COUNTED:
+                items += map(self.question.label, family)
+            else:
+                items.append(f"{len(family):,} variants of {variants[family[0]].label}")
+        return listing(items, most, joined_by)
+
+    def about_picking(self) -> list[str]:
+        """For the headline, where the leader is the best of a family."""
+        variants = self.question.variants
+        families = list(families_of(variants, self.order).values())
+        if not families or len(families[0]) == 1:
+            return []
+        return [
+            f"The best of the {len(families[0]):,} variants of {variants[self.order[0]].label} is picked on its test "
+            "score, so that score is optimistic; tune gives a fair one."
+        ]
 
     @cached_property
     def against(self) -> dict[str, Outcome]:

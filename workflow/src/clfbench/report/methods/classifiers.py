@@ -4,38 +4,52 @@ from collections.abc import Iterator
 
 from clfbench.formatting import counted, listing
 from clfbench.measures.of_study import measures_of
+from clfbench.report.methods.experiments import described_family, named, variants
 from clfbench.report.notices import EVERY, grouped
 from clfbench.report.settings import candidates, with_params
 from clfbench.results.results import Results
-from clfbench.study.classifiers import ClassifierEntry
+from clfbench.study.classifiers import ClassifierEntry, EarlyStopping
 from clfbench.study.schema import Study
+from clfbench.study.variants import families_of
 
 
 def classifiers(results: Results, study: Study) -> Iterator[str]:
-    labels = study.labels("classifiers")
-    described = [
-        f"{labels[name]} ({with_params(it.class_path, it.params) if it.class_path else 'predictions made elsewhere'})"
-        for name, it in study.classifiers.items()
-    ]
-    yield f"We evaluated {listing(described, EVERY)}."
-    trained = {labels[name]: it for name, it in study.classifiers.items() if it.class_path}
-    applied = {label: _applied(results, name) for name, label in labels.items()}
-    for how, who in grouped((_preprocessing(it, applied[label]), label) for label, it in trained.items()).items():
-        yield f"Preprocessing {how}." if len(who) == len(labels) else f"For {listing(who, EVERY)}, preprocessing {how}."
-    for label, entry in trained.items():
-        if entry.tune:
-            yield _tuning(label, entry, results, study)
-        if "hypercube" in applied[label]:
-            yield "Its candidates were drawn anew for each split, as a Latin hypercube."
-        if stopping := entry.early_stopping:
-            yield (
-                f"For {label}, {stopping.fraction * 100:g}% of each training set was held out, and boosting stopped "
-                f"when the loss on it had not fallen for {counted(stopping.rounds, 'round')}."
-            )
+    families = families_of(study.variants, study.classifiers).values()
+    yield f"We evaluated {listing([_described(study, members) for members in families], EVERY)}."
+    yield from variants(study)
+    trained = {name: it for name, it in study.classifiers.items() if it.class_path}
+    applied = {name: _applied(results, name) for name in trained}
+    for how, who in grouped((_preprocessing(it, applied[name]), name) for name, it in trained.items()).items():
+        is_all = len(who) == len(study.classifiers)
+        yield f"Preprocessing {how}." if is_all else f"For {listing(named(study, who), EVERY)}, preprocessing {how}."
+    for members in families_of(study.variants, trained).values():
+        tuned = [name for name in members if trained[name].tune]
+        searches = ((_tuning(trained[name], applied[name], results, study), name) for name in tuned)
+        for how, who in grouped(searches).items():
+            yield from (f"{label} was tuned {how}" for label in named(study, who, opens_sentence=True))
+        stops = ((_stopping(stopping), name) for name in members if (stopping := trained[name].early_stopping))
+        for how, who in grouped(stops).items():
+            yield f"For {listing(named(study, who), EVERY)}, {how}."
     if any(it.tune or it.early_stopping for it in trained.values()):
         yield "Other parameters kept their defaults."
     elif trained:
         yield "Other parameters kept their defaults, and none was tuned."
+
+
+def _described(study: Study, members: list[str]) -> str:
+    """One classifier, or a family."""
+    if len(members) > 1:
+        return described_family(study, members)
+    entry = study.classifiers[members[0]]
+    what = with_params(entry.class_path, entry.params) if entry.class_path else "predictions made elsewhere"
+    return f"{entry.label or members[0]} ({what})"
+
+
+def _stopping(stopping: EarlyStopping) -> str:
+    return (
+        f"{stopping.fraction * 100:g}% of each training set was held out, and boosting stopped when the loss on it "
+        f"had not fallen for {counted(stopping.rounds, 'round')}"
+    )
 
 
 def _applied(results: Results, classifier: str) -> set[str]:
@@ -62,7 +76,7 @@ def _preprocessing(entry: ClassifierEntry, applied: set[str]) -> str:
     return f"was fitted on each training set alone: {', then '.join(steps)}" if steps else "was not applied"
 
 
-def _tuning(label: str, entry: ClassifierEntry, results: Results, study: Study) -> str:
+def _tuning(entry: ClassifierEntry, applied: set[str], results: Results, study: Study) -> str:
     space = listing([f"{name} ({candidates(values)})" for name, values in entry.tune.items()], EVERY)
     search = f"a random search of {counted(entry.candidate_count, 'candidate')}"
     if entry.candidate_count == entry.grid_size:
@@ -73,9 +87,10 @@ def _tuning(label: str, entry: ClassifierEntry, results: Results, study: Study) 
         inner = f"{forward} on {entry.search.folds} blocks in time"
     else:
         inner = f"{stratified} ({forward} where the splits followed time)" if True in are_ordered else stratified
+    drawn = " Its candidates were drawn anew for each split, as a Latin hypercube." if "hypercube" in applied else ""
     return (
-        f"{label} was tuned for {measures_of(study)[entry.search.metric].label} by {search} over {space}, "
-        f"with {inner} inside each training set."
+        f"for {measures_of(study)[entry.search.metric].label} by {search} over {space}, "
+        f"with {inner} inside each training set.{drawn}"
     )
 
 

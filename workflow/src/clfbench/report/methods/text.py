@@ -5,6 +5,7 @@ from clfbench.libraries import LIBRARIES
 from clfbench.report.bibliography import cite, cited, reference, resolve
 from clfbench.report.methods.classifiers import classifiers, failures, unlabelled
 from clfbench.report.methods.data import data
+from clfbench.report.methods.experiments import leaderboard, learning_curves
 from clfbench.report.methods.tests import tests
 from clfbench.report.methods.validation import estimates, given_scores, validation
 from clfbench.report.model import Bullets, Section, Text, section
@@ -24,11 +25,11 @@ def methods(results: Results) -> list[str]:
     if study := results.study:
         paragraphs = [
             [*data(results, study), *classifiers(results, study), *unlabelled(study), *failures(results)],
-            [*validation(results, study), *estimates(results)],
+            [*validation(results, study), *learning_curves(study), *estimates(results)],
         ]
     else:
         paragraphs = [[*given_scores(results), *estimates(results)]]
-    paragraphs.append([*tests(results), _software(results)])
+    paragraphs.append([*tests(results), *leaderboard(results), _software(results)])
     return [" ".join(sentences) for sentences in paragraphs]
 
 

@@ -11,7 +11,9 @@ from clfbench.comparison.result import Comparison, Difference
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import UNDEFINED, number, p_value
 from clfbench.latex import latex
+from clfbench.results.learning_curves import curve_of
 from clfbench.results.results import Results
+from clfbench.study.validation import size_text
 from clfbench.verdicts.wording import difference_decimals, estimate_decimals
 
 # The names that make up a key, and its parts by name.
@@ -37,7 +39,8 @@ def dataset_rows(results: Results, dataset: str) -> Iterator[Row]:
         for name, count in zip(facts.classes, facts.class_counts, strict=True):
             yield (dataset, name, "rows"), _count(count)
     for view, comparison in results.comparisons[dataset].items():
-        for key, parts in (*_estimates(results, dataset, view), *_differences(comparison), *_tests(comparison)):
+        rows = [*_estimates(results, dataset, view), *_differences(comparison), *_tests(comparison)]
+        for key, parts in [*rows, *_ratings(comparison), *_learning_curve(results, dataset, view)]:
             yield (dataset, view, *key), parts
 
 
@@ -93,6 +96,20 @@ def _means(results: Results, comparison: Comparison) -> Iterator[Row]:
         for classifier, mean in overall.means.items():
             rank = overall.mean_ranks[classifier]
             yield (classifier, name), {"value": number(mean, decimals), "rank": number(rank, 2)}
+
+
+def _ratings(comparison: Comparison) -> Iterator[Row]:
+    for classifier, rating in comparison.leaderboard.ratings.items() if comparison.leaderboard else ():
+        yield (classifier, "elo"), _with_interval(rating.elo, 0)
+        yield (classifier, "win_rate"), _with_interval(rating.win_rate, 2)
+
+
+def _learning_curve(results: Results, dataset: str, view: str) -> Iterator[Row]:
+    measure, curve = results.measures[results.question.measure.name], curve_of(results, dataset, view)
+    found = {(name, point.size): point.estimate(name, measure.name) for point in curve for name in point.estimates}
+    decimals = estimate_decimals(measure, found.values())
+    for (classifier, size), estimate in found.items():
+        yield (classifier, measure.name, size_text(size)), _with_interval(estimate, decimals)
 
 
 def _differences(comparison: Comparison) -> Iterator[Row]:

@@ -1,0 +1,115 @@
+"""Across data sets: the leaderboard, and one classifier against another."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
+
+from clfbench.comparison.decision import tally
+from clfbench.comparison.pairs import rounded
+from clfbench.comparison.result import Comparison
+from clfbench.errors import UserError
+from clfbench.figures import marks, text
+from clfbench.figures.intervals import dot_with_interval, row_height, write_beside
+from clfbench.figures.layout import Layout
+from clfbench.figures.subjects import ComparisonSubject, Content
+from clfbench.formatting import counted, number
+from clfbench.results.experiment_tables import LEADERBOARD_COLUMNS, leaderboard_rows
+from clfbench.verdicts.leaderboard import leaderboard_explained
+
+MOST_NAMED = 4  # data sets in a scatter plot
+
+
+def leaderboard(subject: ComparisonSubject, layout: Layout) -> Content | None:
+    comparison = subject.comparison
+    if comparison.leaderboard is None:
+        return None
+    ratings, em, size = comparison.leaderboard.ratings, layout.em, rcParams["ytick.labelsize"]
+    labels = list(layout.names(ratings, 0.35 * layout.choose_width(), size).values())
+    panels = layout.grid(2, 2, len(ratings) * row_height(layout, len(ratings)) + 5 * em)
+    shown = {
+        "Win rate": [(it.win_rate, f"{it.win_rate.value:.0%}") for it in ratings.values()],
+        "Elo rating": [(it.elo, number(it.elo.value, 0)) for it in ratings.values()],
+    }
+    for ax, (title, column) in zip(panels, shown.items(), strict=True):
+        marks.as_rows(ax, labels if ax is panels[0] else [], len(ratings))
+        ax.set(xlabel=title, xlim=marks.limits([(estimate.low, estimate.high) for estimate, _ in column]))
+        marks.round_ticks(ax.xaxis, 5)
+        offset = text.width(text.literal(words) for _, words in column) + em / 2
+        for row, (name, (estimate, words)) in enumerate(zip(ratings, column, strict=True)):
+            dot_with_interval(ax, row, estimate.value, estimate.low, estimate.high, layout.point(name))
+            write_beside(ax, row, offset, words)
+    panels[0].xaxis.set_major_formatter(lambda value, _: text.literal(f"{value:.0%}"))
+    offset += text.width(["Mean rank"]) + em
+    write_beside(panels[1], -1, offset, "Mean rank")
+    for row, rating in enumerate(ratings.values()):
+        write_beside(panels[1], row, offset, number(rating.mean_rank.value, 2))
+    return Content(leaderboard_explained(comparison), LEADERBOARD_COLUMNS, list(leaderboard_rows(comparison)))
+
+
+def scatter(subject: ComparisonSubject, layout: Layout) -> Content | None:
+    comparison, measure = subject.comparison, subject.comparison.question.measure
+    if len(comparison.by_dataset) < 2:
+        return None
+    a, b = _pair(comparison, subject.chosen)
+    if not {a, b} <= comparison.by_dataset.keys():
+        return None
+    pairs = {name: (value, comparison.by_dataset[a][name]) for name, value in comparison.by_dataset[b].items()}
+    points = {name: point for name, point in pairs.items() if math.isfinite(sum(point))}
+    if len(points) < 2:
+        return None
+    x, y = np.array(list(points.values())).T
+
+    ax, limits = layout.plot_axes(0.95), marks.limits([x, y], 0.07)
+    labels = layout.names([a, b], 0.7 * layout.width, rcParams["axes.labelsize"], 2)
+    ax.set(xlim=limits, ylim=limits, xlabel=labels[b], ylabel=labels[a], box_aspect=1)
+    ax.set_title(text.fit([measure.title], 0.8 * layout.width, rcParams["axes.titlesize"])[0])
+    marks.round_ticks(ax.xaxis, 6)
+    marks.round_ticks(ax.yaxis, 6)
+    ax.plot(limits, limits, **marks.guide_style())
+    ax.plot(x, y, **layout.point(a))
+    _name_furthest(ax, layout, points, limits)
+
+    wins, ties, losses = map(int, np.ravel(tally(rounded(y - x)[None], measure.sign)))
+    caption = (
+        f"Each point is a data set. {'Above' if measure.sign > 0 else 'Below'} the diagonal, {layout.labels[a]} is "
+        f"better than {layout.labels[b]}: it has {counted(wins, 'win')}, {counted(ties, 'tie')} and "
+        f"{counted(losses, 'loss', 'losses')}."
+    )
+    if lacking := len(pairs) - len(points):
+        caption += f" Not shown, for lack of a result: {counted(lacking, 'data set')}."
+    rows = [(name, a, b, of_a, of_b) for name, (of_b, of_a) in points.items()]
+    return Content(caption, ["dataset", "a", "b", "estimate_a", "estimate_b"], rows)
+
+
+def _pair(comparison: Comparison, chosen: list[str]) -> list[str]:
+    """The user's two. Otherwise the leader, against the baseline or the runner-up."""
+    if chosen and len(chosen) != 2:
+        raise UserError("give two `classifiers`: the first for the vertical axis, and the second for the horizontal.")
+    leader, runner_up, *_ = comparison.order
+    return chosen or [leader, runner_up if comparison.baseline in (None, leader) else str(comparison.baseline)]
+
+
+def _name_furthest(
+    ax: Axes, layout: Layout, points: Mapping[str, tuple[float, float]], limits: tuple[float, float]
+) -> None:
+    """The data sets furthest from the diagonal, where their names cover nothing. Lengths are in points."""
+    side, size = min(layout.width, layout.tallest) - 6 * layout.em, text.points(text.SMALL)
+    scale = side / (limits[1] - limits[0])
+    places = {name: (np.array(point) - limits[0]) * scale for name, point in points.items()}
+    taken = [Bbox([place - 2, place + 2]) for place in places.values()]
+    furthest = sorted(points, key=lambda name: -np.ptp(points[name]))[:MOST_NAMED]
+    for name, label in zip(furthest, text.fit(furthest, side / 3, size), strict=True):
+        (x, y), width = places[name], text.width([label], size)
+        away = -1 if y > x else 1
+        for direction in (away, -away):
+            box = Bbox.from_bounds(x + 4.5 if direction > 0 else x - 4.5 - width, y - 0.6 * size, width, 1.2 * size)
+            crosses_diagonal = box.x0 < box.y1 and box.y0 < box.x1
+            if box.x0 >= 0 and box.x1 <= side and not crosses_diagonal and not box.count_overlaps(taken):
+                written = ax.annotate(label, points[name], (4.5 * direction, 0), textcoords="offset points", size=size)
+                written.set(ha="left" if direction > 0 else "right", va="center", in_layout=False)
+                taken.append(box)
+                break

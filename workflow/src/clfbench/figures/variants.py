@@ -1,0 +1,146 @@
+"""The study's measure against each value under `vary`, with a panel for each family and varied key."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+
+from clfbench.arrays import mean_of_defined
+from clfbench.evaluation.result import Estimate
+from clfbench.figures import marks, text
+from clfbench.figures.layout import Layout
+from clfbench.figures.subjects import ComparisonSubject, Content
+from clfbench.formatting import counted
+from clfbench.study.variants import Variant, families_of
+from clfbench.verdicts.wording import PICKING_A_VARIANT
+
+MOST_LINES = 8  # in a panel; beyond that it shows dots and their mean
+MOST_PANELS = 8
+LONGEST_VALUE = 13  # font sizes
+ABSENT = Estimate(math.nan)
+
+
+@dataclass(frozen=True)
+class _Panel:
+    family: str  # its label
+    key: str
+    values: list[str]
+    others: str  # the family's other varied keys
+    lines: dict[str, list[Estimate]]  # by the values of those: an estimate for each of `values`
+
+    @property
+    def has_legend(self) -> bool:
+        return 1 < len(self.lines) <= MOST_LINES
+
+
+def variants(subject: ComparisonSubject, layout: Layout) -> Content | None:
+    comparison, question = subject.comparison, subject.comparison.question
+    if not question.variants.keys() & set(comparison.order):
+        return None
+    families = families_of(question.variants, question.variants).values()
+    panels = [
+        _panel({name: question.variants[name] for name in family}, position, comparison.estimates)
+        for family in families
+        for position in range(len(question.variants[family[0]].values))
+    ]
+    shown = panels[:MOST_PANELS]
+    # What the variants have to beat: the baseline, or else the best classifier that is no variant.
+    plain = [name for name in comparison.order if name not in question.variants]
+    rival = comparison.baseline if comparison.baseline in plain else plain[0] if plain else None
+    level = comparison.estimates[rival].value if rival else math.nan
+
+    title = question.measure.title if subject.evaluation else f"Mean {question.measure.label}"
+    has_intervals = _draw(layout, shown, title, level)
+    caption = "Each point is a variant"
+    caption += "." if subject.evaluation else f", as a mean over {counted(len(comparison.datasets), 'data set')}."
+    if has_intervals:
+        caption += " Vertical lines are 95% intervals."
+    if any(len(panel.lines) > MOST_LINES for panel in shown):
+        caption += " Where the points are grey, the line is their mean."
+    if rival:
+        caption += f" The dashed level is that of {question.label(rival)}."
+    if len(panels) > len(shown):
+        caption += f" These are the first {len(shown)} of {len(panels)} varied params."
+    rows = [
+        (name, variant.family, key, value, float(it.value), float(it.low), float(it.high))
+        for name, variant in question.variants.items()
+        for key, value in variant.values
+        if (it := comparison.estimates.get(name))
+    ]
+    columns = ["classifier", "family", "param", "value", "estimate", "low", "high"]
+    return Content(f"{caption} {PICKING_A_VARIANT}", columns, rows)
+
+
+def _panel(family: Mapping[str, Variant], position: int, estimates: Mapping[str, Estimate]) -> _Panel:
+    found: dict[str, dict[str, Estimate]] = defaultdict(dict)
+    for name, variant in family.items():
+        others = dict(variant.values)
+        key, value = variant.values[position]
+        del others[key]
+        found[", ".join(others.values())][value] = estimates.get(name, ABSENT)
+    values = list(dict.fromkeys(value for line in found.values() for value in line))
+    lines = {label: [line.get(value, ABSENT) for value in values] for label, line in found.items()}
+    return _Panel(variant.label, key, values, ", ".join(others), lines)
+
+
+def _draw(layout: Layout, panels: list[_Panel], title: str, level: float) -> bool:
+    """Returns whether it drew intervals. Those of several lines would hide the lines."""
+    columns, em = min(len(panels), 2), layout.em
+    width = layout.choose_width(math.inf if columns > 1 else 0) / columns
+    rows = math.ceil(len(panels) / columns)
+    with_intervals = [it for panel in panels if len(panel.lines) == 1 for line in panel.lines.values() for it in line]
+    heights = [it.value for panel in panels for line in panel.lines.values() for it in line]
+    heights += [level, *(end for it in with_intervals for end in (it.low, it.high))]
+
+    turned = 0.5 * min(text.width(text.fit([value for panel in panels for value in panel.values])), LONGEST_VALUE * em)
+    axes = layout.grid(len(panels), columns, min(rows * (22 * em + turned), layout.tallest), y_label=title)
+    for ax, panel in zip(axes, panels, strict=True):
+        ax.set_ylim(marks.limits(heights))
+        marks.round_ticks(ax.yaxis, 6)
+        ax.set_title(text.fit([panel.family], 0.8 * width, rcParams["axes.titlesize"])[0])
+        if math.isfinite(level):
+            ax.axhline(level, **marks.guide_style())
+        legend_width = _draw_lines(ax, panel, width)
+        _value_axis(ax, panel, width - legend_width - 5 * em, em)
+    return any(math.isfinite(it.low) for it in with_intervals)
+
+
+def _draw_lines(ax: Axes, panel: _Panel, width: float) -> float:
+    """Returns the width that their legend takes."""
+    x, size = np.arange(len(panel.values)), 0.7 * rcParams["lines.markersize"]
+    table = np.array([[(it.low, it.value, it.high) for it in line] for line in panel.lines.values()])
+    low, values, high = table.transpose(2, 0, 1)
+    if len(values) > MOST_LINES:
+        grey = {"color": marks.tint(marks.ink(), 0.35), "marker": "o", "markersize": 0.6 * size, "linestyle": ""}
+        ax.plot(np.tile(x, len(values)), values.ravel(), **grey)
+        ax.plot(x, mean_of_defined(values, axis=0), **marks.line_style(0))
+        return 0
+    keys = []
+    for index, line in enumerate(values):
+        keys += ax.plot(x, line, **marks.point_style(index) | marks.line_style(index) | {"markersize": size})
+    if not panel.has_legend:
+        ax.vlines(x, low[0], high[0], colors=keys[0].get_color(), linewidth=0.6 * keys[0].get_linewidth())
+        return 0
+    *labels, title = text.fit([*panel.lines, panel.others], 0.33 * width, text.SMALL)
+    options = {"fontsize": text.SMALL, "title_fontsize": text.SMALL, "alignment": "left", "handlelength": 2}
+    ax.legend(keys, labels, title=title, loc="upper left", bbox_to_anchor=(1, 1), **options)
+    return text.width([*labels, title], text.SMALL) + 4 * text.points(text.SMALL)
+
+
+def _value_axis(ax: Axes, panel: _Panel, width: float, em: float) -> None:
+    """Values stand evenly, in the order of their list. Names that do not fit side by side are turned."""
+    size, room = rcParams["xtick.labelsize"], width / len(panel.values)
+    labels = text.fit(panel.values, LONGEST_VALUE * em, size)
+    turn: dict[str, Any] = {}
+    if text.width(labels, size) > room - em / 2:
+        angle = 35 if room > 2.4 * em else 90
+        turn = {"rotation": angle, "rotation_mode": "anchor", "ha": "right", "va": "top" if angle < 90 else "center"}
+    every = math.ceil(1.2 * em / room)
+    ax.set_xticks(range(0, len(labels), every), labels[::every], **turn)
+    ax.xaxis.set_tick_params(labelbottom=True)  # each panel has values of its own
+    ax.set(xlim=(-0.5, len(labels) - 0.5), xlabel=text.fit([panel.key], width, rcParams["axes.labelsize"])[0])

@@ -1,0 +1,71 @@
+"""What the methods text says of families of variants, learning curves and the leaderboard."""
+
+from collections.abc import Iterable, Iterator
+
+from clfbench.formatting import counted, listing
+from clfbench.report.bibliography import cite
+from clfbench.report.notices import EVERY, grouped
+from clfbench.report.settings import setting, with_params
+from clfbench.results.results import Results
+from clfbench.study.classifiers import ClassifierEntry
+from clfbench.study.schema import Study
+from clfbench.study.validation import size_label
+from clfbench.study.variants import families_of
+
+
+def named(study: Study, classifiers: Iterable[str], opens_sentence: bool = False) -> list[str]:
+    """Their labels. Variants are named by their family, with the values that set them apart from the rest of it."""
+    labels, variants = study.labels("classifiers"), study.variants
+    each = "Each" if opens_sentence else "each"
+    whole, names = families_of(variants, study.classifiers), []
+    for family, members in families_of(variants, classifiers).items():
+        first = variants.get(members[0])
+        shared = [pair for pair in first.values if all(pair in variants[it].values for it in members)] if first else []
+        if not first or len(members) == 1:
+            names.append(labels[members[0]])
+        elif members == whole[family]:
+            names.append(f"{each} variant of {first.label}")
+        elif members == [it for it in whole[family] if set(shared) <= set(variants[it].values)]:
+            names.append(f"{each} variant of {first.label} with {listing([f'{key} {value}' for key, value in shared])}")
+        else:
+            names += [labels[it] for it in members]
+    return names
+
+
+def described_family(study: Study, members: list[str]) -> str:
+    """Each class among them, with the params that its variants share and the values of those that they do not."""
+    by_class = grouped((str(study.classifiers[name].class_path), name) for name in members)
+    classes = [_described_class(path, [study.classifiers[name] for name in names]) for path, names in by_class.items()]
+    return f"{counted(len(members), 'variant')} of {study.variants[members[0]].label} ({'; '.join(classes)})"
+
+
+def _described_class(path: str, entries: list[ClassifierEntry]) -> str:
+    first, keys = entries[0].params, dict.fromkeys(key for entry in entries for key in entry.params)
+    values = {
+        key: list(dict.fromkeys(setting(it.params[key]) if key in it.params else "its default" for it in entries))
+        for key in keys
+    }
+    shared = {key: first[key] for key in keys if len(values[key]) == 1}
+    varied = [f"{key} set to {listing(values[key], EVERY, 'or')}" for key in keys if key not in shared]
+    return with_params(path, shared) + (f", with {listing(varied, EVERY)}" if varied else "")
+
+
+def variants(study: Study) -> Iterator[str]:
+    if study.variants:
+        yield "Each combination of the varied settings was evaluated as a classifier of its own."
+
+
+def learning_curves(study: Study) -> Iterator[str]:
+    for name, label in study.labels("validation").items():
+        if sizes := [size_label(it.size) for it in study.sizes_of(name).values()]:
+            under = f" under {label}" if len(study.validation) > 1 else ""
+            yield (
+                f"For learning curves{under}, each classifier was also trained, with any tuning, on nested and "
+                f"stratified subsets of {listing(sizes, EVERY)} of each split’s training rows, and tested on the same "
+                "rows as before."
+            )
+
+
+def leaderboard(results: Results) -> Iterator[str]:
+    if results.headline.leaderboard:
+        yield f"Elo ratings follow TabArena{cite('erickson2025')}, with one game for each pair and data set."

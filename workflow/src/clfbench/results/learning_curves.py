@@ -1,0 +1,53 @@
+"""Learning curves: from stored predictions on one data set, and averaged across several."""
+
+from __future__ import annotations
+
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from clfbench.evaluation.evaluate import evaluate
+from clfbench.evaluation.result import CurvePoint, Estimate, Evaluation
+from clfbench.splitting.splits import Splits
+from clfbench.study.schema import ACROSS
+
+if TYPE_CHECKING:
+    from clfbench.results.results import Results
+
+
+def evaluate_curve(results: Results, dataset: str, validation: str, whole: Evaluation) -> list[CurvePoint]:
+    """Smallest first, and last the validation itself, whose evaluation is `whole`. Empty without `train_size`."""
+    assert results.study is not None
+    points = []
+    for name, reduced in results.study.sizes_of(validation).items():
+        splits, cells = results.splits[dataset, name], results.cells[dataset, name]
+        evaluation = evaluate(splits, cells, results.problems[dataset], results.measures, results.study.seed)
+        points.append(_point(reduced.size, splits, evaluation))
+    return [*points, _point(1, results.splits[dataset, validation], whole)] if points else []
+
+
+def _point(size: float, splits: Splits, evaluation: Evaluation) -> CurvePoint:
+    rows = fmean(len(splits.train_rows(index)) for index in range(len(splits)))
+    return CurvePoint(size, rows, {name: found.estimates for name, found in evaluation.assessments.items()})
+
+
+def curve_of(results: Results, dataset: str, view: str) -> list[CurvePoint]:
+    """Across data sets it holds only the study's measure, as a mean over those that the comparison there uses."""
+    if dataset != ACROSS:
+        return results.evaluations[dataset][view].learning_curve
+    if results.study is None or not any(method.train_size for method in results.study.validation.values()):
+        return []  # without reading any evaluation
+    groups = results.comparisons[ACROSS][view].datasets
+    weights = {name: 1 / len(group) for group in groups for name in group}  # data sets that share rows count once
+    curves = [results.evaluations[name][view].learning_curve for name in weights]
+    measure = results.question.measure.name
+    return [_mean(points, list(weights.values()), measure) for points in zip(*curves, strict=True)]
+
+
+def _mean(points: tuple[CurvePoint, ...], weights: list[float], measure: str) -> CurvePoint:
+    """Of one size. A classifier that lacks a value on some data set has no mean."""
+    means = {
+        name: {measure: Estimate(fmean([point.estimates[name][measure].value for point in points], weights))}
+        for name in points[0].estimates
+        if all(name in point.estimates for point in points)
+    }
+    return CurvePoint(points[0].size, fmean([point.rows for point in points], weights), means)
