@@ -177,6 +177,17 @@ def test_a_job_that_is_preempted_without_requeueing_is_submitted_again(tmp_path)
     assert (first[0], second[1:]) == ("PREEMPTED", first[1:])
 
 
+def test_a_retry_that_would_wait_for_ever_asks_for_less(tmp_path):
+    folder = study_in(tmp_path / "short", held=held())
+    (holding,) = hold(folder, "held")
+    with on_slurm(folder, partition="short") as process:
+        slurm("scancel", wait_for(lambda: fitting(folder))[0][0])
+        wait_for(lambda: len(fitting(folder)) == 2)
+        holding.unlink()
+        ended(process)
+    assert [job["time"] for job in jobs_of(folder)] == ["1:00:00", "2:00:00", "1:00:00"]
+
+
 def test_gpus_and_the_cores_of_one_fit_are_reserved(tmp_path):
     folder = study_in(tmp_path / "gpus", gpu=faulty("gpu", gpus=2, fit_threads=3), many=TREE | {"gpus": 3})
     with on_slurm(folder) as process:

@@ -1,14 +1,11 @@
 """Slurm's executor submits the packs. Following them is done here, since it would wait for ever for some."""
 
 import re
+import subprocess
 from contextlib import suppress
 from typing import Any
 
-from snakemake_executor_plugin_slurm.job_status_query import (
-    query_job_status,
-    query_job_status_sacct,
-    query_job_status_squeue,
-)
+from snakemake_executor_plugin_slurm.job_status_query import query_job_status, query_job_status_sacct
 
 from clfbench.files import write
 from clfbench.pipeline.adapter.executor import Packing
@@ -27,6 +24,8 @@ LAST_WORDS = {
 # Why `sbatch` refuses a job: for now, or because of what the job asks for.
 NO_ROOM = re.compile(r"(Max|Grp)Submit|queue full|temporarily unavailable|Unable to contact|Socket timed out", re.I)
 BAD_REQUEST = re.compile(r"specification|configuration|invalid|PerJob|PerNode|denied|not permitted", re.I)
+# Slurm may accept a job that can never start, such as a retry that asks for more time than the partition has.
+NEVER_STARTS = re.compile(r"Partition(Time|Node)Limit|PerJob|MaxMemPerLimit|BadConstraints")
 
 
 class SlurmPacking(Packing):
@@ -44,8 +43,9 @@ class SlurmPacking(Packing):
         return float(self.executor_settings.init_seconds_before_status_checks)
 
     async def poll(self, active_jobs: list[Any]) -> list[Any]:
-        """Undocumented: the executor's own queries. Its use of them waits for a job that is preempted or forgotten."""
-        states, _ = await query_job_status(query_job_status_squeue(self.run_uuid), self.logger)
+        """Undocumented: the executor's functions for queries. Its own use of them waits for ever for some jobs."""
+        command = f"squeue '--format=%i|%T %r' --states=all --noheader --name {self.run_uuid}"
+        states, _ = await query_job_status(command, self.logger)
         if states is None:  # the controller is busy or down
             return active_jobs
         if any(info.external_jobid not in states for info in active_jobs):
@@ -54,12 +54,16 @@ class SlurmPacking(Packing):
             states = (accounted or {}) | states
         still_active, doubted = [], set()
         for info in active_jobs:
-            state = states.get(info.external_jobid, "GONE").partition(" ")[0]
+            state, _, reason = states.get(info.external_jobid, "GONE").partition(" ")
             # Its last report may not have crossed the network yet, or the accounts may not know it yet.
             if state in ("COMPLETED", "GONE"):
                 doubted.add(info.external_jobid)
             if state in LOST or info.external_jobid in doubted & self._doubted:
                 self.dispatcher.ended(info.job.submission, _cause(state, info))
+            elif state == "PENDING" and NEVER_STARTS.search(reason):
+                with suppress(subprocess.SubprocessError):  # the end of the run tries again
+                    subprocess.run(["scancel", info.external_jobid], capture_output=True, check=True, timeout=30)
+                self.dispatcher.refused(info.job.submission, f"it could never start: {reason}")
             else:
                 still_active.append(info)
         self._doubted = doubted
