@@ -28,8 +28,8 @@ BY_LOOK = re.compile(
 )
 # A password may hold `@` or `/`, but digits and a slash after the colon are a port.
 USER_INFO = re.compile(
-    r"://(?P<user>[^\s/:?#\"<>]{0,999}?)(?::(?!\d+[/?#])(?P<password>[^\s\"<>]{0,999}?))?"
-    r"@(?!(?(password)[^\s?#\"'<>]|[^\s/?#\"'<>]){0,999}@)"
+    r"://(?P<user>[^\s/:?#\"<>]{0,2000})"
+    r"(?::(?!\d+[/?#])(?P<password>[^\s?#\"<>]{0,2000}|[^\s@\"<>]{0,2000}))?@"
 )
 QUERY = re.compile(r"[?&#;](?P<name>[\w.\[\]%-]{1,60})=(?P<value>[^\s&#;\"'<>]+)")
 ASSIGNMENT = re.compile(
