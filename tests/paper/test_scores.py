@@ -46,6 +46,16 @@ def test_the_numbers_of_a_large_study_are_read_when_quoted(folder, scores, pdfla
     assert "Unknown key" in compile_body(pdflatex, folder, r"\clfresult{set 1/given/other/accuracy}").log
 
 
+def test_a_second_studys_numbers_stand_apart(folder, scores, pdflatex):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kit, "MOST_CHARACTERS_IN_MEMORY", 0)
+        compare(scores[["dataset", "classifier_3"]][:2].assign(classifier_3=0.125), folder / "other", metric="accuracy")
+    key = "set 1/given/classifier_3/accuracy"
+    body = rf"\clfnumbersof{{b}}{{other/paper/numbers}}(\clfresult{{b:{key}}}, \clfresult{{{key}}}, "
+    body += r"\clfresult{b:datasets}, \clfresult{datasets})"
+    assert f"(0.125,{scores.classifier_3[1]:.3f},2,100)" in compile_body(pdflatex, folder, body).text
+
+
 def test_the_methods_name_the_tests_across_data_sets(folder):
     text = (folder / "results/paper/methods.md").read_text()
     assert "by their accuracy on 100 data sets; higher is better." in text

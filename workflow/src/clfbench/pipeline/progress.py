@@ -76,7 +76,7 @@ class Progress:
     def line(self) -> str:
         with self._lock:
             if not self._total:
-                return "Working"
+                return "Nothing to fit; working on the results" if self.is_expecting else "Preparing the data"
             if not self._left:
                 return f"{self._total:,} of {self._total:,} fits; scoring and writing the report"
             done, seconds = self._total - sum(self._left.values()), self._seconds_left()

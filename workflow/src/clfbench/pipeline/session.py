@@ -48,6 +48,8 @@ class Session:
         self.results = plan.folder / plan.results
         self.workplace = Workplace(plan, cores=1)
         self.progress = Progress()
+        if not self.plan.tasks:
+            self.progress.expect({})
         self.is_on_cluster = False
         self.losses = Losses()
         self.mistakes: list[str] = []  # the user's

@@ -88,6 +88,10 @@ def _as_steps(given: Any) -> Any:
     return [] if given in ("none", None) else [given] if isinstance(given, str | dict) else given
 
 
+# Editors must accept any word in the list, since it may name a place that `vary` fills.
+_AS_STEPS = BeforeValidator(_as_steps, json_schema_input_type=list[Step | str] | Step | str | None)
+
+
 class ClassifierEntry(Entry):
     class_path: str | None = Field(None, alias="class", description="The import path of the estimator.")
     params: dict[str, Any] = Field(
@@ -103,7 +107,7 @@ class ClassifierEntry(Entry):
     latex_label: str | None = Field(
         None, description="The name in figures and LaTeX tables, with mathematics between dollar signs."
     )
-    preprocess: Annotated[list[Step | Literal["auto"]], BeforeValidator(_as_steps)] = Field(
+    preprocess: Annotated[list[Step | Literal["auto"]], _AS_STEPS] = Field(
         ["auto"], description="`auto` (impute, scale numbers, one-hot text), `none`, or a list of steps and `auto`."
     )
     tune: dict[str, Annotated[list[Any], Field(min_length=1)] | Distribution] = Field(
