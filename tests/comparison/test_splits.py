@@ -98,6 +98,7 @@ def test_five_by_two_claims_nothing_when_the_repeats_disagree_on_the_winner():
         (40, 2, 1, 21, 5),
         (100, 1, 1 / 9, 25, 5),
         (3, 1, 3 / 7, 2, 2),
+        (10, 1, 4, 5.5, 9),
     ],
 )
 def test_how_many_splits_count(splits, folds, test_to_train, counted, df):

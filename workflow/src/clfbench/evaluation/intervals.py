@@ -19,7 +19,6 @@ Interval: TypeAlias = tuple[float, float]
 
 ALPHA = 0.05
 MOST_COUNTED_SPLITS = 25
-MOST_COUNTED_REPEATS = 5
 POSTERIOR_DRAWS = 1000
 FEW_OF_A_CLASS = 15
 
@@ -46,7 +45,9 @@ def calibrated_factor(design: Design) -> float:
 
 def calibrated_df(design: Design) -> int:
     folds = _folds(design)
-    repeats = min(design.splits // folds, MOST_COUNTED_REPEATS)
+    # Where twice as many rows are tested as not, as with hidden labels, the correction alone is more than enough.
+    most_repeats = 9 if design.test_to_train >= 2 else 5
+    repeats = min(design.splits // folds, most_repeats)
     return min(max(folds - 1, repeats), design.splits - 1)
 
 
