@@ -25,7 +25,8 @@ from faults.running import wait_for
 from studies import ROOT, Folder, table
 
 FRAME = table(80, classes=("NA", "-ve")).assign(patient=np.arange(80) // 2)
-X, Y = table(80, classes=(0, 1))[["a", "b", "c"]].to_numpy(), table(80, classes=(0, 1)).outcome.to_numpy()
+OTHER = table(80, classes=(0, 1), seed=1)  # the same rows twice would count as one data set
+X, Y = OTHER[["a", "b", "c"]].to_numpy(), OTHER.outcome.to_numpy()
 PIPELINE = make_pipeline(MinMaxScaler(), LogisticRegression(C=0.1))
 FOLDS = {"cv": {"method": "kfold", "folds": 4}}
 
