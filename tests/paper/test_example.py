@@ -46,7 +46,9 @@ def test_the_manuscript_compiles_with_the_numbers_of_the_run(example, pdflatex, 
         f"Decision tree {tree.estimate:.3f}▼ {tree.low:.3f} to {tree.high:.3f}",
         "False positive rate",
         "Observed frequency",  # only the figure from my_paper.py has it
+        "the exact McNemar test (McNemar, 1947)",
         "Quinn McNemar. Note on the sampling error",
+        "doi: 10.1007/BF02295996",
     ):
         assert squeezed(sentence) in compiled.text
 
@@ -98,6 +100,11 @@ def test_the_bibliography_holds_what_was_used_and_no_more(example):
     assert entries == set(re.findall(r"\\citep\{(\w+)\}", (paper / "methods.tex").read_text()))
     assert {"bouckaert2003", "mcnemar1947", "holm1979", "street1993"} <= entries
     assert not {"wilcoxon1945", "efron1997", "alpaydin1999", "hand2001"} & entries
+
+
+def test_citations_work_without_natbib_too(example, pdflatex):
+    body = r"\input{results/paper/methods}\begin{thebibliography}{9}\bibitem{holm1979} Holm\end{thebibliography}"
+    assert squeezed("Holm’s adjustment [1]") in compile_body(pdflatex, example.path, body, passes=2).text
 
 
 def test_the_report_has_the_same_methods(example):

@@ -175,6 +175,7 @@ def _shared_notes(results: Results, views: Views) -> tuple[Section, Said]:
         in_verdict = caveats(comparison)
         notes = shared({name: caveats_of_view(each[view]) for name, each in views.items() if view in each}, in_verdict)
         options[view], said.under[view] = present([Bullets(list(notes.values()))]), {*in_verdict, *notes}
-    blocks = present([Switch("validation", options), Bullets(list(on_data.values()))])
     in_print = section("", Text(ONE_PAGE_EACH, "note"), where="print")
-    return Section("Notes on the data sets", [*blocks, in_print], "page" if blocks else "print"), said
+    return section(
+        "Notes on the data sets", Switch("validation", options), Bullets([*on_data.values()]), in_print
+    ), said

@@ -9,7 +9,7 @@ from math import isnan
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from clfbench.report.model import Cell, Figures, Report, Row, Table, walk
+from clfbench.report.model import Block, Cell, Figures, Report, Row, Section, Table, walk
 from clfbench.report.table_layout import LONGEST_PIECE, pieces
 
 # A report that would be larger is packed: what it does not show at first is compressed, and needs JavaScript.
@@ -39,9 +39,13 @@ def render_html(report: Report) -> str:
     }
     return environment.get_template("report.html").render(
         report=report,
-        sections=[section for section in report.sections if section.where != "print"],
+        sections=[section for section in report.sections if not all(map(_is_for_print, section.blocks))],
         is_large=_plain_size(report) > MOST_PLAIN_BYTES,
     )
+
+
+def _is_for_print(block: Block) -> bool:
+    return isinstance(block, Section) and block.where == "print"
 
 
 def _plain_size(report: Report) -> int:

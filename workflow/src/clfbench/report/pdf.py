@@ -18,9 +18,10 @@ from clfbench.report.table_layout import fitted, wrapped
 # The template's sizes, in inches. Heights are generous, since they decide how much goes on a data set's page.
 TEXT_WIDTH, TEXT_HEIGHT = 6.93, 10.3
 HEADING, GAP, TEXT_LINE, SMALL_LINE, ROW = 0.3, 0.14, 0.168, 0.142, 0.152
-TEXT_CHARACTERS, SMALL_CHARACTERS, TABLE_CHARACTERS = 112, 136, 148  # in a line of prose, a caption, a table
+TEXT_CHARACTERS, SMALL_CHARACTERS, TABLE_CHARACTERS = 112, 136, 122  # in a line of prose, a caption, a table
 HALF_WIDTH = 3.36  # of each of two figures side by side
 TALL = 3.9  # a taller figure shrinks by up to a fifth, so that two fit on a page
+FLOATS_BEYOND = 5  # a taller one waits for a page with room, and lets what follows go first
 SMALLEST_SCALE = 0.68  # at which a figure is still legible
 FEWEST_SECTIONS_FOR_CONTENTS = 9
 
@@ -92,6 +93,8 @@ class _Pages:
         self._add(section.blocks, level + 1)
         if len(self.items) == length:  # all of it is in the appendix, or only on the screen
             self.items.pop()
+        elif len(self.items) == length + 1 and self.items[-1].get("is_tall"):  # its one figure takes the heading along
+            self.items[-2:] = [self.items[-1] | {"floats": True, "heading": self.items[-2]}]
 
     def _unsaid(self, title: str, caption: str) -> list[str]:
         """Its first sentence, and those that no earlier caption of the same title has had."""
@@ -121,15 +124,20 @@ class _Pages:
             }
             for it in row
         ]
-        self._put("figures", height * scale + below, figures=shown)
+        is_tall = height * scale > FLOATS_BEYOND and not self.has_several_datasets
+        floats = is_tall and self.items[-1]["kind"] != "heading"
+        self._put("figures", height * scale + below, figures=shown, is_tall=is_tall, floats=floats, heading=None)
 
     def _table(self, table: Table) -> None:
         """Details stand beside their values unless the table takes fewer bands with them underneath."""
-        beside = fitted(table, TABLE_CHARACTERS, lambda it: len(it.text) + len(it.detail) + 1)
-        under = fitted(table, TABLE_CHARACTERS, lambda it: max(len(it.text), len(it.detail)) + 1)
+        beside = fitted(table, TABLE_CHARACTERS, lambda it: len(it.text) + len(it.detail) * 3 // 4 + 1)
+        under = fitted(table, TABLE_CHARACTERS, lambda it: max(len(it.text), len(it.detail) * 3 // 4) + 1)
         is_stacked = len(under.bands) < len(beside.bands)
         layout = under if is_stacked else beside
-        rows = [[_cell(cell, layout.wrap) for cell in row] for row in (*table.rows, *table.footer)]
+        rows = [
+            [_cell(cell, layout.wrap, all(table.is_numeric[1:])) for cell in row]
+            for row in (*table.rows, *table.footer)
+        ]
         lines = sum(_lines(row, layout.wrap, is_stacked) for row in (*table.rows, *table.footer))
         lines += max(map(len, layout.headings))
         number = next(self.tables)
@@ -159,13 +167,13 @@ def _side_by_side(figures: list[WrittenFigure]) -> list[list[WrittenFigure]]:
     return rows
 
 
-def _cell(cell: Cell, wrap: int) -> str | dict[str, object]:
+def _cell(cell: Cell, wrap: int, is_name: bool) -> str | dict[str, object]:
     if isinstance(cell, Value):
         text = cell.text.replace(" ", "\N{NO-BREAK SPACE}")
         return {"text": text, "detail": cell.detail, "bold": cell.is_bold, "mark": cell.mark}
     # Typst wraps sentences better. A name is wrapped here, where its joints are known.
-    is_name = any(len(word) > wrap for word in cell.split())
-    return "\n".join(wrapped(cell, wrap)) if is_name else " ".join(cell.split())
+    has_long_word = any(len(word) > wrap for word in cell.split())
+    return "\n".join(wrapped(cell, wrap)) if is_name or has_long_word else " ".join(cell.split())
 
 
 def _lines(row: Row, wrap: int, is_stacked: bool) -> int:

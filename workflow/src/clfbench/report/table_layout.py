@@ -1,14 +1,14 @@
 """Fitting a table to a printed page. Widths are in characters."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 
-from clfbench.report.model import Row, Table, Value
+from clfbench.report.model import Table, Value
 
-NAME_WIDTHS = (70, 40, 28, 20)  # text wraps at the first of these with which the table fits
+NAME_WIDTHS = (70, 40, 28, 20)  # at which text can wrap
 HEADING_WIDTH = 12
 LONGEST_PIECE = 18
 GAP = 2  # between columns
@@ -51,19 +51,27 @@ class Fitted:
 
 
 def fitted(table: Table, room: int, width_of: Callable[[Value], int]) -> Fitted:
-    def width(heading: str, column: Row, wrap: int) -> int:
-        texts = [line for cell in column if isinstance(cell, str) for line in wrapped(cell, wrap)]
-        return max(map(len, [*texts, *wrapped(heading, HEADING_WIDTH)]), default=0)
-
+    """With the widest names that cost no further band."""
     of_values = [max((width_of(it) for it in column if isinstance(it, Value)), default=0) for column in table.columns]
+    of_headings = [_longest(wrapped(heading, HEADING_WIDTH)) for heading in table.header]
+    options = []
     for wrap in NAME_WIDTHS:
-        of_texts = [width(heading, column, wrap) for heading, column in zip(table.header, table.columns, strict=True)]
-        widths = [max(pair) + GAP for pair in zip(of_values, of_texts, strict=True)]
-        if sum(widths) <= room:
+        of_texts = [
+            _longest(line for cell in column if isinstance(cell, str) for line in wrapped(cell, wrap))
+            for column in table.columns
+        ]
+        widths = [max(each) + GAP for each in zip(of_values, of_headings, of_texts, strict=True)]
+        bands = [list(range(len(widths)))]
+        if len(widths) > 1 and all(table.is_numeric[1:]):
+            bands = [[0, *(index + 1 for index in run)] for run in runs(widths[1:], room - widths[0])]
+        spare = room - max(sum(widths[index] for index in band) for band in bands)
+        extra = max(0, spare // len(bands[0]) - 1)  # a heading is bold, and so needs more room than it has letters
+        headings = [wrapped(heading, it - GAP + extra) for heading, it in zip(table.header, widths, strict=True)]
+        options.append(((len(bands), max(0, -spare)), Fitted(wrap, widths, headings, bands)))
+        if len(bands) == 1 and spare >= 0:
             break
-    bands = [list(range(len(widths)))]
-    if len(widths) > 1 and all(table.is_numeric[1:]):
-        bands = [[0, *(index + 1 for index in run)] for run in runs(widths[1:], room - widths[0])]
-    spare = max(0, (room - max(sum(widths[index] for index in band) for band in bands)) // len(bands[0]))
-    headings = [wrapped(heading, it - GAP + spare) for heading, it in zip(table.header, widths, strict=True)]
-    return Fitted(wrap, widths, headings, bands)
+    return min(options, key=lambda option: option[0])[1]
+
+
+def _longest(lines: Iterable[str]) -> int:
+    return max(map(len, lines), default=0)

@@ -99,8 +99,14 @@
   else if it.kind == "page" { pagebreak(weak: true) }
   else if it.kind == "contents" { contents() }
   else if it.kind == "table" { show-table(it) }
+  else if it.kind == "figures" and it.floats {
+    place(auto, float: true, block(width: 100%, align(left, {
+      if it.heading != none { heading(level: it.heading.level, it.heading.text) }
+      show-figures(it.figures)
+    })))
+  }
   else if it.kind == "figures" { show-figures(it.figures) }
-  else if it.kind == "bullets" { text(8.5pt, list(..it.items.map(wrapping))) }
+  else if it.kind == "bullets" { text(8pt, list(..it.items.map(wrapping))) }
   else if it.kind == "lead" { panel(accent, text(12pt, wrapping(it.text))) }
   else if it.kind == "warning" { panel(alarm, wrapping(it.text)) }
   else if it.kind == "note" { par(text(9pt, muted, wrapping(it.text))) }
