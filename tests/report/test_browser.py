@@ -233,6 +233,7 @@ def test_long_names_leave_room_for_numbers_and_stay_in_sight(visit, wide, size, 
     row = page.locator("tbody tr").first
     ends = row.locator("td").evaluate_all("cells => cells.map(it => it.getBoundingClientRect().right)")
     assert sum(end <= size["width"] for end in ends) >= fewest
+    expect(page.locator("figure.table").first).to_contain_class("cut")  # which says that there is more
     before = row.locator("th").bounding_box()
     row.evaluate("row => row.closest('.scroll').scrollLeft = 5000")
     assert row.locator("th").bounding_box() == pytest.approx(before, abs=1)

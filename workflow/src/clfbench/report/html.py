@@ -34,7 +34,7 @@ def render_html(report: Report) -> str:
         "breakable": _breakable,
         "rows": _rows,
         "is_broad": _is_broad,
-        "name_width": lambda table: min(MOST_NAME_WIDTH, max(len(str(name)) for name in table.columns[0])),
+        "name_width": lambda table: min(MOST_NAME_WIDTH, max(map(_length, table.columns[0]))),
         "kind": lambda block: type(block).__name__,
     }
     return environment.get_template("report.html").render(
@@ -80,8 +80,12 @@ def _breakable(text: str, longest: int = LONGEST_PIECE) -> Markup:
 
 def _is_broad(table: Table) -> bool:
     """Whether its details must go under their values."""
-    widths = (len(it) if isinstance(it, str) else len(it.text) + len(it.detail) for it in table.rows[0])
+    widths = (max(map(_length, column)) for column in table.columns)
     return sum(min(width, MOST_NAME_WIDTH) + 4 for width in widths) > LINE_CHARACTERS
+
+
+def _length(cell: Cell) -> int:
+    return len(cell) if isinstance(cell, str) else len(cell.text) + len(cell.detail)
 
 
 def _rows(rows: list[Row]) -> Markup:

@@ -1,6 +1,7 @@
 """The main table of a study with several data sets: a row for each data set, and a column for each classifier."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import isnan, nan
@@ -8,7 +9,7 @@ from math import isnan, nan
 from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison, Overall, Standing
 from clfbench.evaluation.result import Estimate
-from clfbench.formatting import counted, listing, number
+from clfbench.formatting import listing, number
 from clfbench.measures import Measure
 from clfbench.report.model import BETTER, Row, Table, Value
 from clfbench.report.values import NO_VALUE, marked, marks_explained, plain, standings_against, tally
@@ -131,19 +132,25 @@ class MainTable:
     def _caption(self) -> str:
         design = self.comparison.design
         has_sd = any(it.detail for values in self._values.values() for it in values.values())
+        under = f"{'Mean ± standard deviation over the splits, under' if has_sd else 'Under'} {design.description}."
         parts = [
-            f"{'Mean ± standard deviation over the splits, under' if has_sd else 'Under'} {design.description}.",
+            under if self.views[0].evaluation.design.traits.has_splits else "The scores as they were given.",
             f"{self.measure.better.capitalize()} is better.",
         ]
         if len(self.classifiers) > 1:
             parts += [self._about_marks(), self._about_tallies()]
-        compared = self._overall.datasets
-        if self.means and compared < len(self.views):
-            parts.append(
-                f"Means and ranks rest on {counted(compared, 'data set')}: those that share their rows count as one, "
-                "and one on which a classifier has no value can be left out."
-            )
-        return " ".join(parts)
+        return " ".join([*parts, *self._about_means()])
+
+    def _about_means(self) -> Iterator[str]:
+        if any(len(shared) > 1 for shared in self.comparison.datasets):
+            yield "In means and ranks, data sets that share their rows count as one."
+        rows = ([values.get(name, NO_VALUE).number for name in self.means] for values in self._values.values())
+        if not any(isnan(each) for row in rows for each in row):
+            return
+        if self.comparison.question.on_failure == "common":
+            yield "Means and ranks leave out the data sets on which a classifier has no value."
+        else:
+            yield "Where a classifier has no value it ranks last, and the means leave that data set out."
 
     def _about_marks(self) -> str:
         on_each = {it.test for standings in self._standings.values() for it in standings.values()}
@@ -159,18 +166,26 @@ class MainTable:
             f"The best value in each row is bold, and {marks_explained(self.comparison)}: {', and '.join(tests)}, at "
             f"α = {self.comparison.question.alpha:g} with Holm’s adjustment within the row."
         )
+        if not on_each:
+            text += " No test applies to a single data set."
+        elif len(self._standings) < len(self.views):
+            text += f" No such test applies on {listing(self._untested)}."
         if self.comparison.baseline is None and any(it.claim > 0 for it in of_means):
             text += f" {BETTER} marks one that this test finds better, although its mean is worse."
         return text
 
+    @property
+    def _untested(self) -> list[str]:
+        return [self.results.dataset_labels[it.dataset] for it in self.views if it.dataset not in self._standings]
+
     def _about_tallies(self) -> str:
         baseline = self.comparison.baseline
         if self._standings and baseline is None:
-            outcomes = "the best, not significantly worse than the best, or significantly worse"
+            outcomes = "alone the best, not significantly worse than the best, or significantly worse"
         elif self._standings:
             outcomes = "significantly better than the baseline, not significantly different, or significantly worse"
         elif baseline is None:
-            outcomes = "the best, tied for the best, or behind, by its value alone"
+            outcomes = "alone the best, tied for the best, or behind, by its value alone"
         else:
             outcomes = f"ahead of {self.results.question.label(baseline)}, level or behind, by its value alone"
         return f"Wins/ties/losses count the data sets on which a classifier is {outcomes}."

@@ -11,6 +11,7 @@ from clfbench.report.model import Table, Value
 NAME_WIDTHS = (70, 40, 28, 20)  # at which text can wrap
 HEADING_WIDTH = 12
 LONGEST_PIECE = 18
+BOLD = 1.15  # how much wider the letters of a heading are
 GAP = 2  # between columns
 
 
@@ -53,7 +54,7 @@ class Fitted:
 def fitted(table: Table, room: int, width_of: Callable[[Value], int]) -> Fitted:
     """With the widest names that cost no further band."""
     of_values = [max((width_of(it) for it in column if isinstance(it, Value)), default=0) for column in table.columns]
-    of_headings = [_longest(wrapped(heading, HEADING_WIDTH)) for heading in table.header]
+    of_headings = [ceil(BOLD * _longest(wrapped(heading, HEADING_WIDTH))) for heading in table.header]
     options = []
     for wrap in NAME_WIDTHS:
         of_texts = [
@@ -65,8 +66,8 @@ def fitted(table: Table, room: int, width_of: Callable[[Value], int]) -> Fitted:
         if len(widths) > 1 and all(table.is_numeric[1:]):
             bands = [[0, *(index + 1 for index in run)] for run in runs(widths[1:], room - widths[0])]
         spare = room - max(sum(widths[index] for index in band) for band in bands)
-        extra = max(0, spare // len(bands[0]) - 1)  # a heading is bold, and so needs more room than it has letters
-        headings = [wrapped(heading, it - GAP + extra) for heading, it in zip(table.header, widths, strict=True)]
+        rooms = [int((width - GAP + max(0, spare) / len(bands[0])) / BOLD) for width in widths]
+        headings = [wrapped(heading, each) for heading, each in zip(table.header, rooms, strict=True)]
         options.append(((len(bands), max(0, -spare)), Fitted(wrap, widths, headings, bands)))
         if len(bands) == 1 and spare >= 0:
             break

@@ -39,6 +39,12 @@ function button(...children) {
   return element;
 }
 
+// Many systems hide a scroll bar until it is used.
+const cutOff = new ResizeObserver((entries) => {
+  const found = entries.map(({ target }) => [target.parentElement, target.scrollWidth > target.clientWidth + 1]);
+  for (const [figure, isCut] of found) figure.classList.toggle("cut", isCut);
+});
+
 function addControls(figure) {
   const isTable = figure.matches(".table"), download = button(isTable ? "CSV" : "SVG");
   download.setAttribute("aria-label", `Download as ${download.textContent}: ${figure.querySelector("figcaption b").textContent}`);
@@ -49,6 +55,7 @@ function addControls(figure) {
     mark.setAttribute("role", "img");
     mark.setAttribute("aria-label", (mark.title = CLAIMS[mark.textContent]));
   }
+  cutOff.observe(figure.querySelector(".scroll"));
   figure.classList.add("ready");
 }
 

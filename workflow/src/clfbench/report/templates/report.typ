@@ -95,7 +95,10 @@
 #block(above: 0.9em, text(11pt, muted, wrapping(report.subtitle)))
 
 #for it in report.blocks {
-  if it.kind == "heading" { heading(level: it.level, wrapping(it.text)) }
+  if it.kind == "heading" {
+    if it.level == 1 { place.flush() }
+    heading(level: it.level, wrapping(it.text))
+  }
   else if it.kind == "page" { pagebreak(weak: true) }
   else if it.kind == "contents" { contents() }
   else if it.kind == "table" { show-table(it) }
