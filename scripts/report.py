@@ -9,6 +9,7 @@ from clfbench.location import own_code
 from clfbench.pipeline.job import Job
 from clfbench.pipeline.watching import watched_so_far
 from clfbench.privacy.local_paths import shown_path, with_params_moved
+from clfbench.report.notices import failures
 from clfbench.report.terminal import summary
 from clfbench.report.writing import write_report
 from clfbench.results import paths
@@ -41,5 +42,5 @@ def main(job: Job) -> None:
         manifest=manifest,
         code=own_code(),
         text=summary(results),
-        is_incomplete=bool(results.failures),
+        is_incomplete=bool(failures(results)),
     )

@@ -97,6 +97,7 @@ def test_everything_shown_belongs_to_the_choice(visit, reports, folder, kind):
     assert verdict not in text
     assert "best mean ROC AUC" in page.locator(".lead:visible").inner_text()
     assert "The study’s own verdict rests on accuracy under 2×4 stratified cross-validation." in text
+    assert "McNemar" not in text  # that test is for accuracy
     assert "The differences between pairs are given only for accuracy" in text
 
     scores = folder.table("summary").query("validation == 'once' and metric == 'roc_auc'")

@@ -16,7 +16,7 @@ def errors():
 
 def test_the_command_and_the_call_give_the_same(errors, tmp_path):
     errors.to_csv(tmp_path / "errors.csv")
-    done = clfbench("compare", "errors.csv", "--out", "out", "--lower-is-better", cwd=tmp_path)
+    done = clfbench("compare", "errors.csv", "--out", "out", "--lower-is-better", "--tables", "xlsx", cwd=tmp_path)
     result = library.compare(errors, lower_is_better=True)
     assert result.verdict.supported
     assert result.verdict.headline in " ".join(done.stdout.split())
@@ -29,6 +29,9 @@ def test_the_command_and_the_call_give_the_same(errors, tmp_path):
     )
     for name in ("report.html", "report.pdf", "manifest.json", "figures/across_datasets/given/ranks.pdf"):
         assert (tmp_path / "out" / name).stat().st_size
+    assert [file.name for file in tmp_path.glob("out/paper/tables.*")] == ["tables.xlsx"]
+    with pytest.raises(UserError, match="a list of any of 'tex', 'md', 'docx', 'xlsx'"):
+        library.compare(errors, tables="docx")
 
 
 def test_folds_need_their_design_and_replace_older_figures(errors, tmp_path):

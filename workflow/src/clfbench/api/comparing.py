@@ -1,18 +1,19 @@
 """`clfbench.compare`: tests, figures and a report for a table of scores made elsewhere."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from clfbench.errors import UserError
+from clfbench.errors import UserError, quoted
 from clfbench.files import write_json
 from clfbench.results.folder import SCORES_MARKER, claim, keep_only
 from clfbench.results.of_scores import options_of, results_of_scores
 from clfbench.results.results import Results
+from clfbench.study.report import TableFormat
 
 
 def compare(
@@ -32,6 +33,7 @@ def compare(
     folds: int | None = None,
     repeats: int | None = None,
     test_size: float | None = None,
+    tables: Sequence[TableFormat] = (),
 ) -> Results:
     """Test and rank the classifiers in a table of scores that were made elsewhere.
 
@@ -54,6 +56,7 @@ def compare(
         folds: The number of folds in one repeat.
         repeats: The number of repeats. The default is what the number of rows implies.
         test_size: The share of rows that each repeated hold-out tested.
+        tables: Add "docx" or "xlsx" to get the paper's tables for Word or Excel, besides LaTeX and Markdown.
 
     Returns:
         The results, with `verdict` and `table(name)`.
@@ -65,6 +68,8 @@ def compare(
         raise UserError("`alpha` must lie between 0 and 0.5, `equivalence` above 0, and `rows` be datasets or folds.")
     if lower_is_better and higher_is_better:
         raise UserError("give `--lower-is-better` or `--higher-is-better`, not both.")
+    if not set(tables) <= set(get_args(TableFormat)):
+        raise UserError(f"`tables` must be a list of any of {quoted(get_args(TableFormat))}.")
     design = {"method": method, "folds": folds, "repeats": repeats, "test_size": test_size}
     results = results_of_scores(
         scores,
@@ -78,10 +83,14 @@ def compare(
         design=design,
         columns=columns,
     )
-    return results if out is None else _written(results, scores, options_of(results, design), Path(out).absolute())
+    return (
+        results if out is None else _written(results, scores, options_of(results, design), Path(out).absolute(), tables)
+    )
 
 
-def _written(results: Results, scores: pd.DataFrame, options: dict[str, Any], folder: Path) -> Results:
+def _written(
+    results: Results, scores: pd.DataFrame, options: dict[str, Any], folder: Path, tables: Sequence[str]
+) -> Results:
     # Matplotlib and Typst are slow to import, and only this needs them.
     from clfbench.figures.writing import places_from_comparisons, write_figures
     from clfbench.report.writing import write_report
@@ -101,7 +110,7 @@ def _written(results: Results, scores: pd.DataFrame, options: dict[str, Any], fo
     with claim(folder, SCORES_MARKER):
         places = [place for name in results.comparisons for place in places_from_comparisons(results, name)]
         written = write_figures(results, places)
-        files = write_report(results, written.figures)
+        files = write_report(results, written.figures, tables)
         write_json(folder / "manifest.json", results.manifest)
         keep_only(folder, [*written.files, *files])
     return results

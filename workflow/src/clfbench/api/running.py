@@ -85,9 +85,10 @@ def run(
     if status and "\nReport: " not in printed:
         raise RuntimeError(complaint or f"The run ended with status {status}.")
     from clfbench.api.loading import load
+    from clfbench.report.notices import failures
 
     loaded = load(results)
-    for failure in loaded.failures if status else ():
+    for failure in failures(loaded) if status else ():
         warnings.warn(failure, stacklevel=2)
     return loaded
 

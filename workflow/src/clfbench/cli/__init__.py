@@ -103,6 +103,9 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument("--equivalence", type=float, metavar="SIZE", help="differences below this do not matter")
     compare.add_argument("--title", default="Classifier comparison", help="the report's title")
     compare.add_argument(
+        "--tables", nargs="+", choices=["tex", "md", "docx", "xlsx"], default=[], help="add tables for Word or Excel"
+    )
+    compare.add_argument(
         "--rows", choices=["datasets", "folds"], default="datasets", help="what a row is (default: datasets)"
     )
     design = compare.add_argument_group("the design, for --rows folds")

@@ -23,7 +23,7 @@ from clfbench.figures.subjects import ComparisonSubject, Content, DatasetSubject
 
 Subject: TypeAlias = PredictionSubject | ComparisonSubject | DatasetSubject
 ReportSection: TypeAlias = Literal["overview", "curves", "confusion", "tests", "experiments", "costs", "audit"]
-# A lead figure opens the report if the verdict is about its subject, and otherwise stands with the main ones.
+# A lead figure opens the report if the verdict is about its subject, and otherwise goes to the appendix.
 Prominence: TypeAlias = Literal["lead", "main", "appendix"]
 
 
@@ -67,7 +67,7 @@ _DECLARATIONS = (
     Declaration(sensitivity.cost_ratio, "Weighted kappa over cost ratios", PredictionSubject, "curves", "appendix",
                 requires=_TWO_CLASSES),
     Declaration(matrices.confusion, "Confusion matrices", PredictionSubject, "confusion"),
-    Declaration(intervals.differences, "Differences between classifiers", ComparisonSubject, "tests", "appendix",
+    Declaration(intervals.differences, "Differences between classifiers", ComparisonSubject, "tests",
                 requires="two classifiers", across_datasets=True),
     Declaration(pairs.pairs, "Pairwise comparison", ComparisonSubject, "tests", "appendix",
                 requires=_TESTED, across_datasets=True),

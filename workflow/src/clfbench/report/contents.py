@@ -7,7 +7,7 @@ from clfbench.report import background, comparison_tables, measure_tables
 from clfbench.report.audit import audit_section
 from clfbench.report.datasets import dataset_sections, for_own_measure
 from clfbench.report.experiments import experiment_sections
-from clfbench.report.judgement import caveats, caveats_of_view, headline, not_the_verdict
+from clfbench.report.judgement import caveats, headline, not_the_verdict, note, notes_on_splits
 from clfbench.report.main_table import MainTable
 from clfbench.report.methods.text import methods_section
 from clfbench.report.model import Block, Bullets, Report, Section, Switch, Text, present, section
@@ -98,10 +98,13 @@ def _of_one(results: Results, drawn: Drawn, all_views: Views) -> Section:
     def evidence(view: str, measure: str) -> list[Block]:
         return [measure_tables.table_of_choice(views[view], measure)]
 
-    notes: dict[str, list[Block]] = {name: [Text(" ".join(caveats_of_view(it)), "note")] for name, it in views.items()}
-    closing = for_own_measure(results, figures_at(drawn, results.scope, "", "overview"), Switch("validation", notes))
+    figure = for_own_measure(results, figures_at(drawn, results.scope, "", "overview"))
+    notes = {
+        name: present([for_own_measure(results, note(caveats(view.comparison))), note(notes_on_splits(view))])
+        for name, view in views.items()
+    }
     measures_of = {name: _measures_in(results, [view]) for name, view in views.items()}
-    return _verdict(results, measures_of, lead, evidence, closing)
+    return _verdict(results, measures_of, lead, evidence, figure, Switch("validation", notes))
 
 
 def _of_several(results: Results, drawn: Drawn, views: Views) -> list[Section]:
@@ -120,7 +123,7 @@ def _of_several(results: Results, drawn: Drawn, views: Views) -> list[Section]:
     def evidence(view: str, measure: str) -> list[Block]:
         if measure != own:
             return [main[view, measure].table()]
-        notes = Text(" ".join(caveats(comparisons[view])), "note")
+        notes = note(caveats(comparisons[view]))
         return [figures_at(drawn, ACROSS, view, "tests", "lead"), main[view, measure].table(), notes]
 
     first, *others = comparisons
@@ -129,7 +132,7 @@ def _of_several(results: Results, drawn: Drawn, views: Views) -> list[Section]:
             results.view_labels[view],
             Text(lead(view, own)),
             main[view, own].table(),
-            Text(" ".join(it for it in caveats(comparisons[view]) if it not in caveats(comparisons[first])), "note"),
+            note(caveats(comparisons[view]), said=caveats(comparisons[first])),
         )
         for view in others
     ]

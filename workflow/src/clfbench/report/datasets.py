@@ -11,7 +11,7 @@ from clfbench.figures.catalogue import ReportSection
 from clfbench.formatting import capitalised, listing
 from clfbench.report import background, comparison_tables, measure_tables
 from clfbench.report.experiments import experiment_sections
-from clfbench.report.judgement import caveats, caveats_of_view, headline
+from clfbench.report.judgement import caveats, headline, note, notes_on_splits
 from clfbench.report.model import Block, Bullets, Section, Switch, Text, Where, present, section
 from clfbench.report.notices import concerning, datasets_of, prose
 from clfbench.report.placing import Drawn, figures_at, figures_named
@@ -59,11 +59,10 @@ def _has_splits(view: View) -> bool:
 
 def _dataset(results: Results, drawn: Drawn, name: str, views: dict[str, View], said: Said) -> Section:
     is_alone = results.scope == name
-    notes = [text for text in _notes_on_data(results, name) if text not in said.on_data]
     options = {key: _under_validation(view, drawn, said.under.get(key, ())) for key, view in views.items()}
     blocks = [
         Text(background.data_facts(results.facts[name], results.problems[name])) if name in results.facts else None,
-        Text(" ".join(notes), "note"),
+        note(_notes_on_data(results, name), said.on_data),
         Switch("validation", options, "This data set has no results under the chosen validation."),
         _other_validations(list(views.values())) if is_alone else None,
     ]
@@ -79,18 +78,18 @@ def _under_validation(view: View, drawn: Drawn, said: Collection[str]) -> list[B
     def figures(kind: ReportSection) -> list[Block]:
         if not is_alone:
             return [figures_at(drawn, *place, kind)]
-        rest = figures_at(drawn, *place, kind, "appendix")
+        rest = figures_at(drawn, *place, kind, "lead", "appendix")
         title = capitalised(listing([figure.name.replace("_", " ") for figure in rest.figures]))
-        return [figures_at(drawn, *place, kind, "lead", "main"), section(title, rest, where="appendix")]
+        return [figures_at(drawn, *place, kind, "main"), section(title, rest, where="appendix")]
 
     tests = for_own_measure(
         results,
         comparison_tables.differences_table(view.comparison, place),
-        figures_at(drawn, *place, "tests", "lead", "main"),
+        figures_at(drawn, *place, "tests", "main"),
         section(
             "Further figures and all tests",
             comparison_tables.tests_table(view.comparison, place),
-            figures_at(drawn, *place, "tests", "appendix"),
+            figures_at(drawn, *place, "tests", "lead", "appendix"),
             where=further,
         ),
         subject="The differences between pairs are",
@@ -110,6 +109,7 @@ def _under_validation(view: View, drawn: Drawn, said: Collection[str]) -> list[B
             section("Tuning", measure_tables.tuning_table(view), where=main),
             section("All measures", *all_measures, where=further) if view.evaluation.problem else None,
             section("Measures by class", measure_tables.per_class_table(view), where="screen"),
+            None if is_alone else _rest_of_page(view, drawn),
         ]
     )
 
@@ -126,24 +126,28 @@ def _one_page(view: View, drawn: Drawn, said: Collection[str]) -> list[Block]:
         )
         for measure in dict.fromkeys([own, *view.values])
     }
-    options[own] += present([Text(" ".join(text for text in caveats_of_view(view) if text not in said), "note")])
-    printed = [figures_named(drawn, view.dataset, view.name, PAGE_FIGURES)]
+    options[own] += present([note(caveats(view.comparison), said)])
     overview = figures_at(drawn, view.dataset, "", "overview")
-    if len(results.evaluations[view.dataset]) > 1:  # it is then all that the page shows of the other validations
-        printed.insert(0, overview)
     return [
         Switch("measure", options, "No classifier has a value for the chosen measure here."),
-        section("", *(replace(it, fill_page=True) for it in printed), where="print"),
+        note(notes_on_splits(view), said),
         section("Estimates", for_own_measure(results, overview, subject="This figure is"), where="screen"),
     ]
 
 
+def _rest_of_page(view: View, drawn: Drawn) -> Section:
+    """As many figures as there is room for."""
+    figures = [figures_named(drawn, view.dataset, view.name, PAGE_FIGURES)]
+    if len(view.results.evaluations[view.dataset]) > 1:  # this is all that the page shows of the other validations
+        figures.insert(0, figures_at(drawn, view.dataset, "", "overview"))
+    return section("", *(replace(it, fill_page=True) for it in figures), where="print")
+
+
 def _other_validations(views: list[View]) -> Section:
     """The PDF has no menus, so its appendix sums up what a screen shows under the other validations."""
-    said, briefs = set(caveats_of_view(views[0])), []
+    said, briefs = {*caveats(views[0].comparison), *notes_on_splits(views[0])}, []
     for view in views[1:]:
-        notes = [text for text in caveats_of_view(view) if text not in said]
-        said.update(notes)
+        notes = [*caveats(view.comparison), *notes_on_splits(view)]
         briefs.append(
             section(
                 view.results.view_labels[view.name],
@@ -151,9 +155,10 @@ def _other_validations(views: list[View]) -> Section:
                 measure_tables.headline_table(view),
                 measure_tables.bootstrap_table(view),
                 comparison_tables.differences_table(view.comparison, (view.dataset, view.name)),
-                Text(" ".join(notes), "note"),
+                note(notes, said),
             )
         )
+        said.update(notes)
     return section("", section("Other validation methods", *briefs, where="appendix"), where="print")
 
 
@@ -172,9 +177,12 @@ def _shared_notes(results: Results, views: Views) -> tuple[Section, Said]:
     said = Said(on_data)
     options: dict[str, list[Block]] = {}
     for view, comparison in results.comparisons[ACROSS].items():
-        in_verdict = caveats(comparison)
-        notes = shared({name: caveats_of_view(each[view]) for name, each in views.items() if view in each}, in_verdict)
-        options[view], said.under[view] = present([Bullets(list(notes.values()))]), {*in_verdict, *notes}
+        in_verdict, under = caveats(comparison), {name: each[view] for name, each in views.items() if view in each}
+        on_tests = shared({name: caveats(it.comparison) for name, it in under.items()}, in_verdict)
+        on_splits = shared({name: notes_on_splits(it) for name, it in under.items()})
+        of_own = for_own_measure(results, Bullets([*on_tests.values()]), subject="Notes on the tests are")
+        options[view] = present([of_own, Bullets([*on_splits.values()])])
+        said.under[view] = {*in_verdict, *on_tests, *on_splits}
     in_print = section("", Text(ONE_PAGE_EACH, "note"), where="print")
     return section(
         "Notes on the data sets", Switch("validation", options), Bullets([*on_data.values()]), in_print

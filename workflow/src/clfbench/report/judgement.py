@@ -1,11 +1,11 @@
 """What the report concludes from one comparison, for each measure that a reader can choose."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from clfbench.comparison.result import Comparison
 from clfbench.formatting import listing
 from clfbench.measures import Measure
-from clfbench.report.model import Value
+from clfbench.report.model import Text, Value
 from clfbench.report.notices import prose
 from clfbench.report.values import standings_against
 from clfbench.report.view import View
@@ -18,8 +18,14 @@ def caveats(comparison: Comparison) -> list[str]:
     return list(map(prose, [comparison.verdict.why, *comparison.verdict.cautions]))
 
 
-def caveats_of_view(view: View) -> list[str]:
-    return [*caveats(view.comparison), *map(prose, view.evaluation.notes)]
+def notes_on_splits(view: View) -> list[str]:
+    """They hold for every measure."""
+    return list(map(prose, view.evaluation.notes))
+
+
+def note(sentences: Iterable[str], said: Collection[str] = ()) -> Text:
+    """Without those that were `said` before."""
+    return Text(" ".join(sentence for sentence in sentences if sentence not in said), "note")
 
 
 def headline(comparison: Comparison, measure: Measure, values: Mapping[str, Value]) -> str:
@@ -66,4 +72,4 @@ def not_the_verdict(results: Results, view: str, measure: str) -> str:
         f"This is {results.measures[measure].label} under {results.comparisons[results.scope][view].design.description}"
         f". The study’s own verdict rests on {own.label} under {results.headline.design.description}."
     )
-    return f"{text} No test allows for looking at several measures or validations."
+    return f"{text} The tests are not adjusted for looking at several measures or validations."

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import isnan, nan
 
-from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison, Overall, Standing
 from clfbench.evaluation.result import Estimate
 from clfbench.formatting import listing, number
 from clfbench.measures import Measure
 from clfbench.report.model import BETTER, Row, Table, Value
-from clfbench.report.values import NO_VALUE, marked, marks_explained, plain, standings_against, tally
+from clfbench.report.values import NO_VALUE, marked, marks_explained, plain, standings_against, tally, tests_named
 from clfbench.report.view import View, heading, in_order
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
@@ -157,9 +156,9 @@ class MainTable:
         of_means = standings_against(self.comparison.baseline, self.comparison, self.measure.name).values()
         tests = []
         if on_each:
-            labels = [f"the {it.label}" for name, it in TESTS.items() if name in on_each]
-            tests.append(f"on each data set by {listing(labels, joined_by='or')}")
-        tests += {f"among the means by the {TESTS[it.test].label}" for it in of_means}
+            tests.append(f"on each data set by {tests_named(on_each)}")
+        if of_means:
+            tests.append(f"among the means by {tests_named({it.test for it in of_means})}")
         if not tests:
             return "The best value in each row is bold; no test applies."
         text = (

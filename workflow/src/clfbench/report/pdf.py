@@ -62,6 +62,8 @@ class _Pages:
 
     def _put(self, kind: str, height: float, **content: object) -> None:
         self.items.append({"kind": kind, **content})
+        if height > self.room:  # it goes to the next page
+            self.room = TEXT_HEIGHT
         self.room -= height + GAP
 
     def _add(self, blocks: Sequence[Block], level: int) -> None:

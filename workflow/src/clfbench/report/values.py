@@ -1,11 +1,12 @@
 """Estimates as table cells, with digits to match their uncertainty and marks for what the tests found."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from math import isnan, nan
 
+from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison, Standing
 from clfbench.evaluation.result import Estimate
-from clfbench.formatting import interval, number, p_value
+from clfbench.formatting import interval, listing, number, p_value
 from clfbench.measures import Measure
 from clfbench.report.model import BETTER, WORSE, Value
 from clfbench.verdicts.wording import estimate_decimals
@@ -61,6 +62,10 @@ def marks_explained(comparison: Comparison) -> str:
         return f"{WORSE} marks one that is significantly worse than the best"
     baseline = comparison.question.label(comparison.baseline)
     return f"{BETTER} and {WORSE} mark those that are significantly better and worse than the baseline, {baseline}"
+
+
+def tests_named(tests: Collection[str]) -> str:
+    return listing([f"the {it.label}" for name, it in TESTS.items() if name in tests], joined_by="or")
 
 
 def estimate_values(measure: Measure, estimates: Mapping[str, Estimate], comparison: Comparison) -> dict[str, Value]:

@@ -10,7 +10,7 @@ from clfbench.comparison.result import Comparison
 from clfbench.evaluation.result import Estimate, Evaluation
 from clfbench.measures import Measure
 from clfbench.report.model import Row, Table, Value
-from clfbench.report.values import estimate_values, marks_explained, standings_against
+from clfbench.report.values import estimate_values, marks_explained, standings_against, tests_named
 from clfbench.results.results import Results
 
 
@@ -74,10 +74,12 @@ class View:
     def marks(self, measures: list[str]) -> str:
         if len(self.classifiers) < 2:
             return ""
-        if not any(standings_against(self.comparison.baseline, self.comparison, name) for name in measures):
+        standings = (standings_against(self.comparison.baseline, self.comparison, name) for name in measures)
+        tests = {it.test for each in standings for it in each.values()}
+        if not tests:
             return "The best value is bold; no test applies."
-        apart = " Each measure is tested on its own." if len(measures) > 1 else ""
-        return f"The best value is bold, and {marks_explained(self.comparison)}.{apart}"
+        how = "Each measure is tested on its own," if len(measures) > 1 else "That is judged"
+        return f"The best value is bold, and {marks_explained(self.comparison)}. {how} by {tests_named(tests)}."
 
 
 Views: TypeAlias = dict[str, dict[str, View]]  # by data set, then by their own name

@@ -12,7 +12,6 @@ from clfbench.comparison.result import Comparison, Question, Verdict
 from clfbench.data.dataset import Facts
 from clfbench.errors import UserError, check_known, suggest
 from clfbench.evaluation.result import Evaluation
-from clfbench.formatting import listing
 from clfbench.imports import importing_from
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
@@ -156,24 +155,6 @@ class Results:
     @cached_property
     def headline(self) -> Comparison:
         return self.comparisons[self.scope][self.views[0]]
-
-    @property
-    def failures(self) -> list[str]:
-        """A sentence for each classifier and cause."""
-        places: dict[tuple[str, str], list[str]] = {}
-        for (dataset, validation, classifier), fits in self.fits.items():
-            if fits.error:
-                place = f"{self.dataset_labels[dataset]} ({self.validation_label(validation)})"
-                places.setdefault((classifier, fits.error), []).append(place)
-        for dataset, audit in self.audits.items():
-            for classifier, scored in audit.classifiers.items():
-                if scored.failure:
-                    place = f"{self.dataset_labels[dataset]} (audit)"
-                    places.setdefault((classifier, scored.failure), []).append(place)
-        return [
-            f"{self.question.label(classifier)} failed on {listing(where)}, and is left out there: {error.rstrip('.')}."
-            for (classifier, error), where in places.items()
-        ]
 
     def validation_label(self, stored_name: str) -> str:
         """Also of a learning curve's size."""

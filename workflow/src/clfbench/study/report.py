@@ -1,10 +1,12 @@
 """The `report` entry of the study file."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import Field
 
 from clfbench.study.entry import Entry
+
+TableFormat: TypeAlias = Literal["tex", "md", "docx", "xlsx"]
 
 
 class ReportEntry(Entry):
@@ -13,7 +15,7 @@ class ReportEntry(Entry):
     formats: list[Literal["pdf", "svg", "png", "tiff", "eps"]] = Field(
         ["pdf", "svg"], description="Add `png`, `tiff` or `eps`. PDF and SVG are always written."
     )
-    tables: list[Literal["tex", "md", "docx", "xlsx"]] = Field(
+    tables: list[TableFormat] = Field(
         ["tex", "md"], description="Add `docx` or `xlsx` for Word or Excel. LaTeX and Markdown are always written."
     )
     dpi: int = Field(300, ge=50, le=1200, description="The resolution of PNG and TIFF files.")

@@ -86,7 +86,7 @@ def _why_untested(found: WithinDataset) -> str:
 
 
 def _gaps(found: WithinDataset, words: Wording) -> list[str]:
-    """Who is missing from the ranking or the tests, and why."""
+    """Who is missing from the ranking or the tests, and why. A failure gets a notice of its own instead."""
     measure, evaluation = found.question.measure, found.evaluation
     groups = defaultdict(list)
     for name, estimate in found.estimates.items():
@@ -98,8 +98,6 @@ def _gaps(found: WithinDataset, words: Wording) -> list[str]:
             groups["Not tested", f"{measure.label} is undefined on {splits}{when}; the rest are averaged"].append(name)
         elif found.is_tested and name not in found.pairing.names:
             groups["Not tested", f"{measure.label} is undefined on too many resamples of the test rows"].append(name)
-    if failed := [name for name in found.left_out if name not in evaluation.assessments]:
-        groups["Left out", "there are no results"] = failed
     return [f"{fate}: {words.names(names, 8)}. Here {reason}." for (fate, reason), names in groups.items()]
 
 

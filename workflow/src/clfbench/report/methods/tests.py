@@ -28,6 +28,8 @@ def tests(results: Results) -> Iterator[str]:
         f"Differences in {question.measure.label} were tested for {pairs} at α = {question.alpha:g}, two-sided and "
         f"with Holm’s adjustment{cite('holm1979')}."
     )
+    if any(len(it.standings) > 1 for it in comparisons):
+        yield "Marks for other measures come from tests of each on its own, unadjusted for the number of measures."
     across = results.comparisons.get(ACROSS, {}).values()
     if test := _deciding(across):
         gates = _named({it.test for each in across for it in each.tests if it.decides and not it.a})

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,9 +26,10 @@ PARENTHETICAL = r"\providecommand*\citep{\ifdefined\parencite\expandafter\parenc
 ACCENTS = {"\N{COMBINING DIAERESIS}": '"', "\N{COMBINING CARON}": "v ", "\N{COMBINING ACUTE ACCENT}": "'"}
 
 
-def write_paper(report: Report, results: Results, folder: Path) -> list[Path]:
+def write_paper(report: Report, results: Results, folder: Path, formats: Collection[str]) -> list[Path]:
+    """`formats` are as in the study's `report.tables`."""
     written = []
-    for name, content in _files(paper_tables(report, results), methods(results), results):
+    for name, content in _files(report, results, formats):
         write(folder / name, content)
         written.append(folder / name)
     return written
@@ -44,7 +45,8 @@ def paper_tables(report: Report, results: Results) -> list[Table]:
     ]
 
 
-def _files(tables: list[Table], paragraphs: list[str], results: Results) -> Iterator[tuple[str, str | bytes]]:
+def _files(report: Report, results: Results, formats: Collection[str]) -> Iterator[tuple[str, str | bytes]]:
+    tables, paragraphs = paper_tables(report, results), methods(results)
     yield "preamble.tex", (TEMPLATES / "preamble.tex").read_text(encoding="utf-8")
     yield from _numbers(results)
     yield from _methods(paragraphs)
@@ -52,10 +54,12 @@ def _files(tables: list[Table], paragraphs: list[str], results: Results) -> Iter
     for table in tables:
         yield f"tables/{table.stem}.tex", latex_table(table, typeset)
         yield f"tables/{table.stem}.md", markdown_table(table)
-    yield from _for_office(tables, paragraphs, results)
+    yield from _for_office(tables, paragraphs, results, formats)
 
 
-def _for_office(tables: list[Table], paragraphs: list[str], results: Results) -> Iterator[tuple[str, bytes]]:
+def _for_office(
+    tables: list[Table], paragraphs: list[str], results: Results, formats: Collection[str]
+) -> Iterator[tuple[str, bytes]]:
     """Their libraries are slow to import, so only a study that asks for these files pays for them."""
     headed: dict[str, list[Table]] = {}
     for table in tables:
@@ -65,11 +69,11 @@ def _for_office(tables: list[Table], paragraphs: list[str], results: Results) ->
             names += [results.view_labels[name] for name in view if len(results.views) > 1]
             headed.setdefault(", ".join(names), []).append(table)
     content = results.title, list(map(resolve, paragraphs)), list(map(reference, cited(paragraphs))), headed
-    if "docx" in results.report_entry.tables:
+    if "docx" in formats:
         from clfbench.report.paper.word import word_document
 
         yield "tables.docx", word_document(*content)
-    if "xlsx" in results.report_entry.tables:
+    if "xlsx" in formats:
         from clfbench.report.paper.workbook import workbook
 
         yield "tables.xlsx", workbook(*content)
