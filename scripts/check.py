@@ -1,6 +1,8 @@
 """Refuse the study's other mistakes before any training, and count the fits ahead."""
 
-from clfbench.data.dataset import Facts
+from pathlib import Path
+
+from clfbench.data.dataset import Dataset, Facts
 from clfbench.errors import naming
 from clfbench.figures.writing import check_figures
 from clfbench.files import write_csv
@@ -11,9 +13,11 @@ from clfbench.results import paths
 from clfbench.results.opening import problem_of
 from clfbench.results.store import dataset_files
 from clfbench.splitting.splits import Splits
+from clfbench.study.schema import Study
 from clfbench.tracking.to_mlflow import check_entry
+from clfbench.training.columns import check_against_data
 from clfbench.training.outside import SPLIT_COLUMNS, split_rows
-from clfbench.training.train import fit_numbers
+from clfbench.training.predictions import fit_numbers
 
 
 def main(job: Job) -> None:
@@ -28,6 +32,8 @@ def main(job: Job) -> None:
         facts = Facts.load(dataset_files(job.inputs["data"][index])[-1]) if study.train else job.results().facts[name]
         with naming(f"datasets.{name}"):
             measures_of(study)[study.metric].check_applies(problem_of(study, name, facts))
+        if study.train:
+            _check_classifiers(study, name, job.inputs["data"][index])
 
     fits = {}
     pairs = [(dataset, validation) for dataset in study.datasets for validation in study.methods_of(dataset)]
@@ -38,3 +44,13 @@ def main(job: Job) -> None:
         if exported.exists():  # no rule asks for it in a run, so it would go stale
             write_csv(exported, SPLIT_COLUMNS, split_rows(splits))
     job.finish(remarks=remarks, fits=fits)
+
+
+def _check_classifiers(study: Study, name: str, data: Path) -> None:
+    entries = {key: entry for key, entry in study.classifiers.items() if entry.asks_of_data}
+    if not entries:
+        return
+    dataset = Dataset.load(*dataset_files(data))
+    for classifier, entry in entries.items():
+        with naming(f"datasets.{name}, classifiers.{classifier}"):
+            check_against_data(entry, dataset, problem_of(study, name, dataset.facts))

@@ -11,7 +11,7 @@ from clfbench.results.store import dataset_files
 
 def main(job: Job) -> None:
     entry, files = job.study.datasets[job.names["dataset"]], dataset_files(job.outputs["receipt"])
-    dataset = load_dataset(entry, job.study_folder, job.results_folder / paths.DOWNLOADS)
+    dataset = load_dataset(entry, job.study_folder, job.results_folder / paths.DOWNLOADS, job.study.score_columns)
     source = without_paths(dataset.facts.source, job.study_folder, entry.files.values())
     replace(dataset, facts=replace(dataset.facts, source=source)).save(*files)
     job.finish(files)

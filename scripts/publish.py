@@ -1,5 +1,9 @@
 """Copy one data set's facts, and one validation's splits and predictions, from the store to the results."""
 
+from pathlib import Path
+
+from clfbench.data.dataset import Dataset
+from clfbench.files import write_json
 from clfbench.pipeline.job import Job
 from clfbench.pipeline.publishing import publish_cell, publish_file
 from clfbench.results import paths
@@ -11,6 +15,7 @@ def main(job: Job) -> None:
     files = [
         publish_file(dataset_files(job.input("data"))[-1], job.results_folder / paths.fill(paths.FACTS, **job.names)),
         publish_file(job.input("splits"), job.results_folder / paths.fill(paths.SPLITS, **job.names)),
+        *_publish_ids(job),
     ]
     splits, watched = Splits.load(job.input("splits")), Receipt.load(job.input("data")).watched
     for classifier, names in job.params["cells"].items():
@@ -18,3 +23,15 @@ def main(job: Job) -> None:
         files += publish_cell(job, classifier, receipts, splits)
         watched += [each for receipt in receipts for each in receipt.watched]
     job.finish(files, watched)
+
+
+def _publish_ids(job: Job) -> list[Path]:
+    """They have a file of their own, so that an archive can leave them out."""
+    file = job.results_folder / paths.fill(paths.IDS, **job.names)
+    ids = Dataset.load(*dataset_files(job.input("data"))).ids if job.study.datasets[job.names["dataset"]].id else None
+    if ids is None:
+        file.unlink(missing_ok=True)
+        return []
+    names = [*ids.categories, ""]
+    write_json(file, [names[code] for code in ids.codes.tolist()])
+    return [file]

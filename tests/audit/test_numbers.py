@@ -20,8 +20,8 @@ from clfbench.study.audit import TRUE_VALUE, AuditEntry
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.schema import Study
-from clfbench.training.predictions import gather
-from clfbench.training.train import fit_numbers, fit_splits
+from clfbench.training.predictions import fit_numbers, gather
+from clfbench.training.train import fit_splits
 from clfbench.training.tuning import Objective
 from studies import LDA, TREE, Folder, table
 

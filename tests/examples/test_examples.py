@@ -137,6 +137,19 @@ def test_own_model(tmp_path):
     assert "shrinkage" in (folder.results / "report.html").read_text(encoding="utf-8")
 
 
+def test_diagnostic_study(tmp_path):
+    folder = example("diagnostic_study", tmp_path)
+    folder.study["validation"]["internal"] |= {"folds": 3, "repeats": 1}
+    del folder.study["datasets"]["visits"]["subgroups"]
+    folder.write()
+    output(folder, "./run.sh")
+    auc, ratio = estimates(folder, "roc_auc"), estimates(folder, "observed_to_expected").loc["full"]
+    assert (auc.loc["full"] > auc.loc["basic"] + 0.05).all()
+    assert ratio["external.valley"] < 0.85 < ratio["internal"] < 1.15 < ratio["external.coast"]
+    validated = folder.predictions()["predictions/visits/external.coast/full.parquet"]
+    assert list(pd.read_csv(folder.path / "data/predictions.csv").predicted) == list(validated.predicted)
+
+
 def test_download(tmp_path, monkeypatch):
     """scikit-learn's copy, laid out as UCI's file, from a server on loopback."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -25,6 +25,7 @@ FOUR = ["Logistic regression", "Random forest", "SVM (RBF)", "Rules"]
 AWKWARD = ["_base", "$0_$50", "<b>a&b</b>", r"50%_\$x$", "größe", "#let x"]
 ALWAYS = {"roc_space", "confusion", "calibration", "imbalance", "cost_ratio", "differences", "pareto", "estimates"}
 CURVES = {"roc", "precision_recall"}
+OF_TWO = {"thresholds", "decision_curve"}
 BY_CLASS = ("roc", "confusion", "class_pairs")
 
 
@@ -35,12 +36,12 @@ def classes(count, pattern="{}"):
 @pytest.mark.parametrize(
     ("names", "labels", "design", "report", "expected"),
     [
-        (FOUR[:1], TWO, "bootstrap", {}, ALWAYS - {"differences", "pareto"} | CURVES | {"thresholds"}),
-        (FOUR, TWO, "kfold", {"width": 2.5}, ALWAYS | CURVES | {"thresholds", "pairs", "ranks", "nemenyi"}),
+        (FOUR[:1], TWO, "bootstrap", {}, ALWAYS - {"differences", "pareto"} | CURVES | OF_TWO),
+        (FOUR, TWO, "kfold", {"width": 2.5}, ALWAYS | CURVES | OF_TWO | {"pairs", "ranks", "nemenyi"}),
         (FOUR, classes(3), "test_set", {"style": "ggplot"}, ALWAYS | CURVES | {"class_pairs", "pairs"}),
         # A curve would have to pool the scores of different models.
         (FOUR[:2], classes(3, "class {}"), "leave_one_out", {"width": 8}, ALWAYS),
-        (long_names(12), TWO, "kfold", {}, ALWAYS | CURVES | {"thresholds", "pairs", "ranks", "nemenyi"}),
+        (long_names(12), TWO, "kfold", {}, ALWAYS | CURVES | OF_TWO | {"pairs", "ranks", "nemenyi"}),
     ],
 )
 def test_the_figures_that_apply_keep_their_text_inside_and_apart(names, labels, design, report, expected):

@@ -10,21 +10,29 @@ from sklearn import metrics
 
 from clfbench.evaluation.scoring import value_of
 from clfbench.evaluation.sensitivity import confusion_at_shares, kappa_by_cost_ratio, leader_runs
-from clfbench.evaluation.thresholds import confusion_by_threshold, operating_points
+from clfbench.evaluation.thresholds import RATES, confusion_by_threshold, operating_points
 from clfbench.measures import MEASURES
 from clfbench.measures.from_labels import kappa_with
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Confusion
-from evaluation.making import given, one_test_set
+from clfbench.training.predictions import Predictions
+from evaluation.making import evaluated, given, one_test_set
 from figures.drawing import draw, subject_of
 
-PROBLEM = Problem(["c0", "c1"], 1)
 MATRIX = Confusion(np.array([[40.0, 7, 3], [5, 20, 5], [1, 4, 9]]), Problem("abc"))
 
 
+def points_of(splits, cells, target=0.95, prevalence=None):
+    return operating_points(evaluated(splits, cells, *RATES), splits, cells, target, prevalence, seed=0)
+
+
 def point_of(truth, scores, target=0.9, prevalence=None, units=None):
+    """Under cross-validation, in which the two splits each test every row."""
     cell = given(np.asarray(scores) > 0.5, scores) if scores is not None else given(truth)
-    return operating_points(one_test_set(truth, units), {"a": cell}, PROBLEM, target, prevalence)[0]
+    cell = replace(cell, test=Predictions.join([cell.test, replace(cell.test, split=cell.test.split + 1)]))
+    splits = one_test_set(truth, units)
+    splits = replace(splits, splits=splits.splits * 2, design=replace(splits.design, kind="repeated_holdout", splits=2))
+    return points_of(splits, {"a": cell}, target, prevalence)[0]
 
 
 def test_counts_by_threshold():
@@ -37,35 +45,35 @@ def test_counts_by_threshold():
 def test_operating_point_finds_the_true_specificity():
     truth = np.arange(40_000) % 2
     point = point_of(truth, np.random.default_rng(0).normal(2 * truth), prevalence=0.1)
-    assert point.recall == pytest.approx(0.9, abs=0.002)
-    assert point.specificity == pytest.approx(norm.cdf(2 + norm.ppf(0.1)), abs=0.015)
+    assert point.at_target.value("recall") == pytest.approx(0.9, abs=0.002)
+    assert point.at_target.value("specificity") == pytest.approx(norm.cdf(2 + norm.ppf(0.1)), abs=0.015)
     hits, false_alarms = 0.1 * norm.sf(-1.5), 0.9 * norm.sf(0.5)
-    assert point.precision_at_prevalence == pytest.approx(hits / (hits + false_alarms), abs=0.01)
+    assert point.own.value("precision_at_prevalence") == pytest.approx(hits / (hits + false_alarms), abs=0.01)
 
 
 def test_a_row_has_no_say_in_its_own_threshold():
     # A threshold chosen on all rows would drop to the one low positive, and reach a recall of 1.
     truth, scores = [1] * 20 + [0] * 20, [0.1] + [0.9] * 19 + [0.5] * 20
-    assert point_of(truth, scores, target=0.99).recall == 0.95
+    assert point_of(truth, scores, target=0.99).at_target.value("recall") == 0.95
 
 
 def test_nor_has_a_row_of_its_group():
     truth, scores = [1] * 20 + [0] * 20, [0.1] * 2 + [0.9] * 18 + [0.5] * 20
-    assert point_of(truth, scores, target=0.99).recall == 1
-    assert point_of(truth, scores, target=0.99, units=np.arange(40) // 2).recall == 0.9
+    assert point_of(truth, scores, target=0.99).at_target.value("recall") == 1
+    assert point_of(truth, scores, target=0.99, units=np.arange(40) // 2).at_target.value("recall") == 0.9
 
 
 def test_undefined_operating_points_say_why():
     assert "only labels" in point_of([0, 1, 1], None).why_undefined
     lone = point_of([0, 0, 1], [0.1, 0.2, 0.9])
-    assert isnan(lone.specificity)
+    assert isnan(lone.at_target.value("specificity"))
     assert "positives" in lone.why_undefined
     subject = subject_of("a", design="leave_one_out")
-    [point] = operating_points(subject.splits, subject.cells, subject.problem, 0.95, 0.1)
+    [point] = points_of(subject.splits, subject.cells, 0.95, 0.1)
     assert "leave-one-out" in point.why_undefined
-    assert 0 < point.precision_at_prevalence < 1
+    assert 0 < point.own.value("precision_at_prevalence") < 1
     subject = subject_of("a", classes="xyz")
-    assert operating_points(subject.splits, subject.cells, subject.problem, 0.95, None) == []
+    assert points_of(subject.splits, subject.cells, 0.95, None) == []
 
 
 def test_another_class_ratio_is_like_repeating_the_rows():

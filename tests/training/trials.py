@@ -14,8 +14,8 @@ from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.validation import Validation
 from clfbench.training.estimators import check_classifier
-from clfbench.training.predictions import gather
-from clfbench.training.train import fit_model, fit_numbers, fit_seeds, fit_splits
+from clfbench.training.predictions import fit_numbers, gather
+from clfbench.training.train import fit_model, fit_seeds, fit_splits
 from clfbench.training.tuning import Objective
 
 LOGISTIC = "sklearn.linear_model.LogisticRegression"
@@ -35,7 +35,7 @@ class Trial:
         entry = DatasetEntry(path="data.parquet", target="outcome", **reading)
         self.dataset = data = load_dataset(entry, folder, folder)
         self.splits = split_dataset(data, VALIDATION.validate_python(validation), 0)
-        self.problem = Problem.of(entry, data.facts.classes, data.facts.class_counts)
+        self.problem = Problem.of(entry, data.facts.classes, data.facts.development_counts)
 
     def _checked(self, entry):
         entry = ClassifierEntry.model_validate(entry)

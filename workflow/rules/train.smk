@@ -28,9 +28,10 @@ rule train:
         session.train(wildcards.key, output, log)
 
 
-# Predictions made elsewhere.
+# Predictions made elsewhere, and existing scores in the data.
 rule enter:
     input:
+        data=lambda wildcards: stored_data(cell_of(wildcards).dataset),
         splits=lambda wildcards: stored_splits(*cell_of(wildcards)[:2]),
         checked=plan.receipts_of("check"),
     output:
@@ -38,7 +39,7 @@ rule enter:
     log:
         in_results("logs/enter/{key}.log"),
     wildcard_constraints:
-        key=tasks_that(lambda entry: entry.predictions),
+        key=tasks_that(lambda entry: not entry.class_path),
     priority: 2
     retries: 0
     localrule: True

@@ -60,7 +60,7 @@ def load(results: str | os.PathLike[str] = "results") -> Results:
     steps = ("evaluate", "compare", "score_audit") if _has_current_cache(folder) else ()
     cache = [file.relative_to(folder) for step in steps for file in (folder / paths.cache_of(step)).rglob("*.pickle")]
     tables = {file.stem: file.relative_to(folder) for file in folder.glob(paths.TABLE.format(table="*"))}
-    snapshot = Snapshot(folder, [*stored_files(study, *GIVEN), *cache, *tables.values()])
+    snapshot = Snapshot(folder, [*stored_files(study, *GIVEN, paths.IDS), *cache, *tables.values()])
     study_file = _study_file(folder)
     return replace(
         open_results(study, folder, study_folder(study_file) if study_file else folder.parent, snapshot.locate, cache),

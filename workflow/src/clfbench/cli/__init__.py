@@ -81,6 +81,25 @@ def build_parser() -> argparse.ArgumentParser:
     add_study(splits)
     add_cores(splits)
 
+    fit = add("fit", "train one classifier on all development rows, and save it as a scikit-learn model")
+    fit.add_argument("classifier", help="its name in the study")
+    add_study(fit)
+    fit.add_argument("--dataset", metavar="NAME", help="needed only where the study has several")
+    fit.add_argument(
+        "-o",
+        "--out",
+        type=Path,
+        default=Path("model.joblib"),
+        metavar="FILE",
+        help="default: model.joblib; its description goes beside it, as model.json",
+    )
+
+    predict = add("predict", "apply a saved model to a new file")
+    predict.epilog = "A model file is code: loading it can run anything. Load only one from someone you trust."
+    predict.add_argument("model", type=Path, help="a file that `clfbench fit` wrote")
+    predict.add_argument("data", type=Path, help="a table with the model's features, in any order")
+    predict.add_argument("-o", "--out", type=Path, required=True, metavar="CSV", help="the file for the predictions")
+
     compare = add("compare", "test and report a table of scores made elsewhere")
     compare.add_argument("scores", type=Path, help="wide (a column for each classifier) or long")
     compare.add_argument(

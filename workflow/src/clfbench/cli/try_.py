@@ -7,12 +7,11 @@ import traceback
 from argparse import Namespace
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from threadpoolctl import threadpool_limits
 
+from clfbench.api.fitting import read_dataset
 from clfbench.data.dataset import Dataset
-from clfbench.data.load import load_dataset
 from clfbench.errors import UserError, check_known, naming
 from clfbench.evaluation.so_far import mean_scores
 from clfbench.formatting import counted, number, printable
@@ -22,12 +21,12 @@ from clfbench.measures.of_study import measures_of
 from clfbench.measures.problem import Problem
 from clfbench.pipeline.opening import open_study
 from clfbench.privacy.secrets import HidingStream, Secrets
-from clfbench.results import paths
 from clfbench.splitting.make import split_dataset
 from clfbench.splitting.splits import Splits
 from clfbench.study.location import study_folder
 from clfbench.study.schema import Study
 from clfbench.study.variants import families_of
+from clfbench.training.columns import check_against_data
 from clfbench.training.estimators import check_classifier
 from clfbench.training.train import fit_splits
 from clfbench.training.tuning import Objective
@@ -94,9 +93,9 @@ def _is_library(file: Path) -> bool:
 
 def _try(study: Study, name: str, classifiers: list[str], folder: Path) -> None:
     validation = study.validations_of(name)[0]
+    dataset = read_dataset(study, name, folder)
     with naming(f"datasets.{name}"):
-        dataset = _read(study, name, folder)
-        problem = Problem.of(study.datasets[name], dataset.facts.classes, dataset.facts.class_counts)
+        problem = Problem.of(study.datasets[name], dataset.facts.classes, dataset.facts.development_counts)
         splits = split_dataset(dataset, study.methods_of(name)[validation], study.seed)
     sizes = f"{counted(len(splits.train_rows(0)), 'training row')} and {len(splits.splits[0].test):,} to test"
     print(printable(f"The first split of {name} under {validation}: {sizes}. Nothing is stored."))
@@ -105,17 +104,10 @@ def _try(study: Study, name: str, classifiers: list[str], folder: Path) -> None:
             _fit(study, classifier, dataset, splits, problem)
 
 
-def _read(study: Study, name: str, folder: Path) -> Dataset:
-    """What a run has downloaded is used, but a new download is not kept."""
-    with TemporaryDirectory(prefix="clfbench-") as downloads:
-        for file in (folder / study.results_folder / paths.DOWNLOADS).glob("*"):
-            Path(downloads, file.name).symlink_to(file)
-        return load_dataset(study.datasets[name], folder, Path(downloads))
-
-
 def _fit(study: Study, name: str, dataset: Dataset, splits: Splits, problem: Problem) -> None:
     entry, measures = study.classifiers[name], measures_of(study)
     check_classifier(entry)
+    check_against_data(entry, dataset, problem)
     with threadpool_limits(1):  # as in a run's workers; `fit_threads` raises it again
         (fit,) = fit_splits(dataset, splits, entry, study.seed, [0], Objective(measures[entry.search.metric], problem))
     shown = [measures[each] for each in dict.fromkeys([study.metric, *ALSO_SHOWN])]
@@ -125,5 +117,7 @@ def _fit(study: Study, name: str, dataset: Dataset, splits: Splits, problem: Pro
     print(printable(f"{name}: {', '.join(scores)}; fitted in {fit.measured['fit_seconds']:.2f} s"), flush=True)
     if fit.chosen:
         print(printable("  tuning chose " + ", ".join(f"{key} = {value}" for key, value in fit.chosen.items())))
+    if fit.threshold is not None:
+        print(f"  the threshold is {fit.threshold:.4g}")
     for warning in fit.warnings:
         print(printable(f"  {warning}"))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -22,11 +22,24 @@ class Cohort:
     name: str
     rows: int
     class_counts: list[int]
+    groups: int | None = None
+
+
+class Characteristic(NamedTuple):
+    """One column in one cohort. For a level of a column of categories, the mean is its share of the known values."""
+
+    cohort: str  # empty for the development rows
+    column: str
+    level: str  # empty for a column of numbers
+    known: int  # rows with a value
+    missing: int
+    mean: float | None
+    sd: float | None
 
 
 @dataclass(frozen=True)
 class Facts:
-    """What was read. It holds no feature values, so it can be shared where the data cannot."""
+    """What was read. It holds no row's values, so it can be shared where the data cannot."""
 
     source: str  # safe to publish: no credentials
     sha256: str  # of the source, however it is read
@@ -49,6 +62,14 @@ class Facts:
     cohorts: list[Cohort] = field(default_factory=list)  # one for each test file; a single unnamed one is `test`
     row_sketch: list[int] = field(default_factory=list)  # these two tell whether data sets share rows
     column_sketch: list[int] = field(default_factory=list)
+    characteristics: list[Characteristic] = field(default_factory=list)  # where the test files have names
+    development_groups: int | None = None
+
+    @property
+    def development_counts(self) -> list[int]:
+        """Of each class, without the rows of test files."""
+        counts = enumerate(self.class_counts)
+        return [count - sum(cohort.class_counts[index] for cohort in self.cohorts) for index, count in counts]
 
     @property
     def features(self) -> int:
@@ -60,7 +81,9 @@ class Facts:
     @classmethod
     def load(cls, path: Path) -> Self:
         stored = read_json(path)
-        return cls(**stored | {"cohorts": [Cohort(**cohort) for cohort in stored.get("cohorts", [])]})
+        stored["cohorts"] = [Cohort(**cohort) for cohort in stored.get("cohorts", [])]
+        stored["characteristics"] = [Characteristic(*each) for each in stored.get("characteristics", [])]
+        return cls(**stored)
 
 
 class Partition(NamedTuple):
@@ -107,6 +130,8 @@ class Dataset:
     ids: pd.Categorical | None = None  # the `id` column, as text
     subgroups: dict[str, pd.Categorical] = field(default_factory=dict)  # by column, as text
     cohorts: pd.Categorical | None = None  # the name of each row's test file; missing for development rows
+    sites: dict[str, pd.Categorical] = field(default_factory=dict)  # the `fold` and `group` columns that name sites
+    dropped_scores: dict[str, Array] = field(default_factory=dict)  # columns under `drop` that a classifier is
 
     @property
     def is_sparse(self) -> bool:
@@ -115,6 +140,25 @@ class Dataset:
     @property
     def digest(self) -> str:
         return self.facts.digest
+
+    @property
+    def development(self) -> Array:
+        """The rows that have a label and are in no test file."""
+        is_labelled = self.labels != NO_LABEL
+        return np.flatnonzero(is_labelled if self.held_out is None else is_labelled & ~self.held_out)
+
+    def with_columns(self, names: list[str]) -> Self:
+        """The same rows with only these features."""
+        position = {name: index for index, name in enumerate(self.columns)}
+        places = [position[name] for name in names]
+        return replace(
+            self,
+            features=self.features[:, places],
+            columns=names,
+            levels={name: self.levels[name] for name in names if name in self.levels},
+            free_text=[name for name in names if name in self.free_text],
+            kinds=[self.kinds[place] for place in places],
+        )
 
     def frame(self, rows: Array) -> Any:
         """These rows as estimators get them: a DataFrame with categories and strings for text, or a sparse matrix."""
@@ -151,10 +195,13 @@ class Dataset:
             else:
                 np.save(file, np.ascontiguousarray(self.features))
         texts = {"ids": self.ids, "cohorts": self.cohorts} | {f"by {name}": it for name, it in self.subgroups.items()}
+        texts |= {f"at {name}": column for name, column in self.sites.items()}
         given = {key: column for key, column in texts.items() if column is not None}
         names = {key: getattr(self, key) for key in ("columns", "levels", "free_text", "kinds", "is_sparse")}
         names["texts"] = {key: column.categories.tolist() for key, column in given.items()}
         arrays: dict[str, Any] = self._row_arrays() | {f"text{i}": it.codes for i, it in enumerate(given.values())}
+        names["dropped_scores"] = list(self.dropped_scores)
+        arrays |= {f"score{index}": values for index, values in enumerate(self.dropped_scores.values())}
         with replacing(rows) as scratch, scratch.open("wb") as file:
             np.savez(file, names=np.frombuffer(json.dumps(names).encode(), np.uint8), **arrays)
         self.facts.save(facts)
@@ -186,6 +233,8 @@ class Dataset:
             held_out=arrays.get("held_out"),
             ids=texts.pop("ids", None),
             cohorts=texts.pop("cohorts", None),
-            subgroups={key.removeprefix("by "): column for key, column in texts.items()},
+            subgroups={key.removeprefix("by "): column for key, column in texts.items() if key.startswith("by ")},
+            sites={key.removeprefix("at "): column for key, column in texts.items() if key.startswith("at ")},
+            dropped_scores={name: arrays[f"score{index}"] for index, name in enumerate(names.pop("dropped_scores"))},
             **names,
         )

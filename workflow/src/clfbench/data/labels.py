@@ -97,6 +97,12 @@ def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
     ]
     if unseen := sorted(set(words.values) - set(own)):
         _check_some_are_known(source, words, own)
+        if len(own) == 2:  # a third class would turn every measure into an average, also on the development rows
+            raise UserError(
+                f"{source.locate(words.first_row(unseen[0]))}: the label {unseen[0]!r} is neither of the training "
+                f"file's classes, {quoted(own)}. Spell it as one of them, or list it under `unlabelled` to leave its "
+                "rows out."
+            )
         table.warnings.append(f"No classifier can predict {quoted(unseen)}: only the test rows have that label.")
     ordered = own if np.isnan(numbers).any() else [own[index] for index in np.argsort(numbers, kind="stable")]
     return words.recoded(ordered + unseen)

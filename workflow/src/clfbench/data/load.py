@@ -1,6 +1,7 @@
 """From a `datasets` entry to a checked data set."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,13 +11,22 @@ import numpy as np
 import pandas as pd
 
 from clfbench.arrays import Array
+from clfbench.data.cohorts import characteristics
 from clfbench.data.dataset import NO_LABEL, Cohort, Dataset, Facts
 from clfbench.data.feature_checks import check_features
 from clfbench.data.features import Features, can_stay_sparse, read_features, stacked
 from clfbench.data.giveaways import find_giveaways
 from clfbench.data.labels import read_labels
 from clfbench.data.partitions import check_partitions, given_partitions
-from clfbench.data.roles import find_roles, read_complete, read_subgroups, read_times
+from clfbench.data.roles import (
+    dropped_scores,
+    find_roles,
+    find_sites,
+    read_complete,
+    read_numbers,
+    read_subgroups,
+    read_times,
+)
 from clfbench.data.sketches import column_sketch, row_sketch
 from clfbench.data.units import copy_codes, count_repeats, find_units, stay_together
 from clfbench.errors import UserError, quoted
@@ -48,7 +58,7 @@ def _cohorts(source: Source, entry: DatasetEntry) -> pd.Categorical | None:
     if source.is_paired or not source.test:
         return None
     codes = np.repeat(np.arange(len(source.tables)) - 1, list(map(len, source.tables)))
-    return pd.Categorical.from_codes(codes, list(entry.test) if isinstance(entry.test, dict) else ["test"])
+    return pd.Categorical.from_codes(codes, entry.cohorts or ["test"])
 
 
 def _warnings(matrix: Any, labels: Array, held_out: Array, names: list[str]) -> list[str]:
@@ -67,25 +77,42 @@ def _warnings(matrix: Any, labels: Array, held_out: Array, names: list[str]) -> 
     return warnings
 
 
+def _repeated(ids: pd.Categorical | None, entry: DatasetEntry) -> list[str]:
+    if ids is None or entry.group or not ids.dropna().duplicated().any():
+        return []
+    return [
+        f"Some rows share their {entry.id!r}, and can fall on both sides of a split, which inflates the scores. "
+        "If they belong to one person or thing, name that column under `group` too."
+    ]
+
+
+def _count(groups: Words | None, rows: Array) -> int | None:
+    return len(np.unique(groups.codes[rows])) if groups else None
+
+
 def _class_counts(labels: Array, classes: list[str]) -> list[int]:
     return [int(count) for count in np.bincount(labels[labels != NO_LABEL], minlength=len(classes))]
 
 
-def load_dataset(entry: DatasetEntry, folder: Path, downloads: Path) -> Dataset:
-    """`folder` holds the study file, and `downloads` the files fetched for it."""
+def load_dataset(entry: DatasetEntry, folder: Path, downloads: Path, scores: Collection[str] = ()) -> Dataset:
+    """`folder` holds the study file, and `downloads` the files fetched for it.
+
+    `scores` are the columns that classifiers name with `column`. They are read even if they are under `drop`.
+    """
     with TemporaryDirectory(prefix="clfbench-") as scratch:
-        return interpret(read_source(entry, folder, downloads, Path(scratch)), entry)
+        return interpret(read_source(entry, folder, downloads, Path(scratch)), entry, scores)
 
 
-def interpret(source: Source, entry: DatasetEntry) -> Dataset:
+def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ()) -> Dataset:
     """Uses the source's tables up."""
     table = source.train[0]
     if len(table.columns) < 2:
         raise UserError(f"{table.name} has only one column, and needs a target and a feature. Check `separator`.")
     roles, subgroup_names, names = find_roles(table, entry)
     table.categorical |= {table.find(name, "categorical") for name in entry.categorical}
+    score_names = dropped_scores(table, entry, scores)
     for other in source.tables[1:]:
-        other.match_columns(dict.fromkeys([*roles.values(), *subgroup_names, *names]), table.name)
+        other.match_columns(dict.fromkeys([*roles.values(), *subgroup_names, *score_names, *names]), table.name)
     rows = slice(source.first_row, None)
 
     target = read_labels(source, roles["target"], entry.unlabelled)
@@ -94,6 +121,7 @@ def interpret(source: Source, entry: DatasetEntry) -> Dataset:
     times = read_times(source, roles["time"])[rows] if entry.time else None
     ids = pd.Categorical.from_codes(*source.words(roles["id"]))[rows] if entry.id else None
     subgroups = {name: read_subgroups(source, name, entry.missing)[rows] for name in subgroup_names}
+    dropped = {name: read_numbers(source, name, entry.missing)[rows] for name in score_names}
     features = _read_features(source, names, entry)
     matrix, labels, cohorts = features.matrix[rows], target.codes[rows], _cohorts(source, entry)
     groups = groups and Words(groups.codes[rows], groups.values)
@@ -122,15 +150,20 @@ def interpret(source: Source, entry: DatasetEntry) -> Dataset:
         copies_together=together,
         groups=len(groups.values) if groups else None,
         notes=notes + units.notes,
-        warnings=table.warnings + _warnings(matrix, labels, held_out, names) + units.warnings + leaks,
+        warnings=table.warnings
+        + _warnings(matrix, labels, held_out, names)
+        + units.warnings
+        + leaks
+        + _repeated(ids, entry),
         feature_names=names[:_MOST_NAMES],
         group_column=roles.get("group"),
         cohorts=[
-            Cohort(name, len(part.test), _class_counts(labels[part.test], target.values))
+            Cohort(name, len(part.test), _class_counts(labels[part.test], target.values), _count(groups, part.test))
             for name, part in zip([] if cohorts is None else cohorts.categories, partitions, strict=False)
         ],
         row_sketch=row_sketch(sketched, names[:_SKETCHED_COLUMNS], features.levels) if is_dense else [],
         column_sketch=column_sketch(sketched) if is_dense else [],
+        development_groups=_count(groups, ~held_out),
     )
     dataset = Dataset(
         features=matrix,
@@ -147,5 +180,9 @@ def interpret(source: Source, entry: DatasetEntry) -> Dataset:
         ids=ids,
         subgroups=subgroups,
         cohorts=cohorts,
+        sites=find_sites(roles, folds, groups),
+        dropped_scores=dropped,
     )
+    if entry.cohorts:
+        facts = replace(facts, characteristics=characteristics(dataset, roles["target"]))
     return replace(dataset, facts=replace(facts, digest=dataset.compute_digest()))

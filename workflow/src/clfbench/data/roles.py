@@ -1,5 +1,7 @@
 """What each column is for, and the columns that describe rows to the study: `group`, `fold`, `time` and others."""
 
+import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +10,15 @@ import pandas as pd
 from clfbench.arrays import Array
 from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted
-from clfbench.readers.columns import Words
+from clfbench.readers.columns import Words, read_feature
 from clfbench.readers.limits import MAX_SUBGROUPS
 from clfbench.readers.numbers import parse_number
 from clfbench.readers.sources import Source
-from clfbench.readers.table import Table
+from clfbench.readers.table import Table, name_key
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.patterns import natural_key
+
+FEWEST_ROWS_OF_A_SITE = 20  # on average; smaller groups are more likely people
 
 
 class Roles(NamedTuple):
@@ -39,6 +43,10 @@ def find_roles(table: Table, entry: DatasetEntry) -> Roles:
     excluded = {target, *roles.values(), *lists["drop"]}
     spoken_for = {*excluded, *lists["text"], *(table.find(name, "keep") for name in entry.keep)}
     ignored = [name for name in table.ignored if name in table.columns and name not in spoken_for]
+    if roles.get("id") in lists["subgroups"]:
+        raise UserError(
+            f"the `id` column {roles['id']!r} is also under `subgroups`, which reports show. Remove it there."
+        )
     if entry.target is None and not entry.builtin and not entry.loader:
         table.notes.append(f"No `target` is set, so the source's default, {target!r}, was used.")
     if lists["drop"]:
@@ -82,4 +90,32 @@ def read_subgroups(source: Source, name: str, missing: list[str]) -> pd.Categori
             f"the column {name!r} under `subgroups` has {len(words.values):,} different values, and the limit is "
             f"{MAX_SUBGROUPS}. Cut it into a few bands."
         )
+    return _in_natural_order(words)
+
+
+def _in_natural_order(words: Words) -> pd.Categorical:
     return pd.Categorical.from_codes(*words.recoded(sorted(words.values, key=natural_key)))
+
+
+def find_sites(roles: dict[str, str], folds: Words | None, groups: Words | None) -> dict[str, pd.Categorical]:
+    """Those of the two columns that name a few large parts of the data, and neither people nor numbered folds."""
+    sites = {}
+    for key, words in (("fold", folds), ("group", groups)):
+        if words is None or roles[key] == roles.get("id") or re.search("(?i)fold|split", roles[key]):
+            continue
+        if len(words.values) <= min(MAX_SUBGROUPS, len(words.codes) / FEWEST_ROWS_OF_A_SITE):
+            sites[roles[key]] = _in_natural_order(words)
+    return sites
+
+
+def dropped_scores(table: Table, entry: DatasetEntry, scores: Collection[str]) -> list[str]:
+    """The columns under `drop` that are among these `scores`, which classifiers name with `column`."""
+    return [table.find(name, "drop") for name in entry.drop if name_key(name) in map(name_key, scores)]
+
+
+def read_numbers(source: Source, name: str, missing: list[str]) -> Array:
+    first, *others = source.tables
+    feature = read_feature(first, name, missing)
+    if feature.levels:
+        raise UserError(f"a classifier's `column` names {name!r}, which holds text. A score must be a number.")
+    return np.concatenate([feature.values, *(read_feature(it, name, missing, feature.kind).values for it in others)])

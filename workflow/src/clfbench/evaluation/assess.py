@@ -67,7 +67,7 @@ class Assessor:
                 return "the classifier gives only labels"
             if measure.needs == "probabilities" and cell.fits.score_kind != "probabilities":
                 return "the classifier gives scores but no probabilities"
-            if self.splits.design.traits.leaves_one_out and not (measure.row_mean or measure.of_rows):
+            if self.splits.design.traits.tests_few_rows and not (measure.row_mean or measure.of_rows):
                 return "under leave-one-out it would pool the scores of different models, which biases it"
         if measure.needs == "overlap" and len(cell.test) == self.sample.rows:
             return measure.undefined
@@ -78,7 +78,7 @@ class Assessor:
     def _estimate(self, cell: Cell, stack: Stack, measures: Sequence[Measure]) -> Assessment:
         traits = self.splits.design.traits
         scored = [measure for measure in measures if measure.needs in OF_PREDICTIONS and not measure.of_rows]
-        if traits.leaves_one_out:
+        if traits.tests_few_rows:
             tables = score(stack, [measure for measure in scored if measure.row_mean], detailed=False)
         else:
             tables = score(stack, scored)

@@ -3,16 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import nan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clfbench.arrays import Array, divide, mean_of_defined
 from clfbench.measures.problem import Problem
 from clfbench.splitting.design import Design
-
-if TYPE_CHECKING:
-    from clfbench.evaluation.thresholds import OperatingPoint
 
 
 @dataclass(frozen=True)
@@ -94,6 +90,45 @@ class CurvePoint:
 
 
 @dataclass(frozen=True)
+class AtThreshold:
+    """Recall, specificity and the predictive values of one way to turn scores into labels."""
+
+    threshold: float = nan  # the median of those that were used; NaN where the estimator's own `predict` decides
+    estimates: dict[str, Estimate] = field(default_factory=dict)  # by measure; empty where there is no threshold
+
+    def value(self, name: str) -> float:
+        return self.estimates[name].value if name in self.estimates else nan
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    classifier: str
+    own: AtThreshold  # the labels that every other measure uses
+    at_target: AtThreshold  # aimed at the data set's `recall_target`, by rows other than those that it is scored on
+    why_undefined: str = ""  # a clause; set where there is no threshold for the target
+
+
+@dataclass(frozen=True)
+class NetBenefit:
+    thresholds: Array
+    values: dict[str, Array]  # by classifier
+    treat_all: Array
+
+
+@dataclass(frozen=True)
+class SubgroupEstimates:
+    column: str
+    level: str
+    class_counts: list[int]  # of its distinct test rows
+    is_small: bool
+    estimates: dict[str, dict[str, Estimate]]  # by classifier, then measure
+
+    @property
+    def rows(self) -> int:
+        return sum(self.class_counts)
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """All classifiers on one data set under one validation. Failed classifiers are absent."""
 
@@ -103,5 +138,7 @@ class Evaluation:
     majority: Assessment | None = None  # always predicting the training rows' most common class
     notes: list[str] = field(default_factory=list)  # sentences for the report
     sample: Sample | None = None  # None for scores made elsewhere
-    operating_points: list["OperatingPoint"] = field(default_factory=list)  # where there are two classes
     learning_curve: list[CurvePoint] = field(default_factory=list)
+    operating_points: list[OperatingPoint] = field(default_factory=list)  # where there are two classes
+    net_benefit: NetBenefit | None = None
+    subgroups: list[SubgroupEstimates] = field(default_factory=list)

@@ -15,7 +15,7 @@ from clfbench.training.predictions import APPARENT, Fit, gather
 
 def mean_scores(fits: Sequence[Fit], splits: Splits, problem: Problem, measures: Iterable[Measure]) -> dict[str, float]:
     """The mean over these fits' splits, for each of the measures that their predictions allow."""
-    cell = gather(fit for fit in fits if fit.split != APPARENT)
+    cell = gather(fit.within(splits) for fit in fits if fit.split != APPARENT)
     if not len(cell.test):
         return {}
     whole = stack_of(cell.test, splits, problem)

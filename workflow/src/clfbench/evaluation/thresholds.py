@@ -1,34 +1,23 @@
 """What a two-class classifier does when its threshold is moved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from math import nan
 
 import numpy as np
 
-from clfbench.arrays import Array, divide, mean_of_defined
+from clfbench.arrays import Array, divide
+from clfbench.evaluation.evaluate import evaluate
+from clfbench.evaluation.result import AtThreshold, Estimate, Evaluation, OperatingPoint
 from clfbench.evaluation.scoring import AGAINST_REST
-from clfbench.measures.problem import Problem
+from clfbench.measures import MEASURES
 from clfbench.measures.stack import Confusion
 from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import Cell, Predictions
+from clfbench.training.thresholds import called, for_recall, missed
 
 PARTS = 10
-
-
-@dataclass(frozen=True)
-class OperatingPoint:
-    """NaN is undefined."""
-
-    classifier: str
-    # With thresholds aimed at the target recall, on rows that had no part in choosing them.
-    recall: float
-    specificity: float
-    threshold: float  # the median of those chosen; a score at or above it predicts the positive class
-    # Where positives have the given prevalence: of the classifier's own labels, and at the target recall.
-    precision_at_prevalence: float
-    target_precision_at_prevalence: float
-    why_undefined: str = ""  # a clause; set where there is no threshold
+RATES = ("recall", "specificity", "precision", "negative_predictive_value")
 
 
 def two_class_confusion(tp: Array, fp: Array, fn: Array, tn: Array) -> Confusion:
@@ -39,12 +28,6 @@ def confusion_by_threshold(scores: Array, is_positive: Array, thresholds: Array)
     """A matrix for each threshold. A score at or above it predicts the positive class."""
     fn, tn = (np.searchsorted(np.sort(scores[side]), thresholds) for side in (is_positive, ~is_positive))
     return two_class_confusion(is_positive.sum() - fn, (~is_positive).sum() - tn, fn, tn)
-
-
-def _precision_at(prevalence: float | None, recall: float, specificity: float) -> float:
-    if prevalence is None:
-        return nan
-    return float(divide(prevalence * recall, prevalence * recall + (1 - prevalence) * (1 - specificity)))
 
 
 def _deal_rows(splits: Splits, positive: int) -> Array:
@@ -61,8 +44,7 @@ def _deal_rows(splits: Splits, positive: int) -> Array:
 def _held_out_thresholds(scores: Array, is_positive: Array, row: Array, part: Array, target: float) -> Array:
     """For each part, the threshold that the positives of the other parts suggest; NaN if they hold none.
 
-    A new positive scores at or above the k-th lowest of n others with probability 1 − k / (n + 1). So the threshold
-    is the quantile at that plotting position, where n counts rows, however often each was tested.
+    Rows count once, however often each was tested.
     """
     scores, row, part = scores[is_positive], row[is_positive], part[is_positive]
     order = np.argsort(scores)
@@ -72,50 +54,76 @@ def _held_out_thresholds(scores: Array, is_positive: Array, row: Array, part: Ar
     for index, rows in enumerate(rows_in_part.sum() - rows_in_part):
         if rows:
             others = scores[part != index]
-            below = max(int((1 - target) * (rows + 1) + 1e-9), 1) - 0.5
-            thresholds[index] = others[int(below / rows * len(others))]
+            thresholds[index] = others[int((missed(target, rows) + 0.5) / rows * len(others))]
     return thresholds
 
 
-def _rates(test: Predictions, called: Array, is_positive: Array) -> tuple[float, float]:
-    """Recall and specificity, each a mean over the splits that define it."""
-    recall, specificity = (
-        float(mean_of_defined(divide(np.bincount(test.split, side & right), np.bincount(test.split, side))))
-        for side, right in ((is_positive, called), (~is_positive, ~called))
-    )
-    return recall, specificity
+def _aimed(splits: Splits, cell: Cell, positive: int, target: float) -> Array | str:
+    """The threshold for each of the cell's test entries, or else a clause that says why there is none.
+
+    One test set gets the threshold that the training rows give. Under cross-validation every row is a test row: they
+    are dealt into parts, and each part gets the threshold that the others give.
+    """
+    test, design = cell.test, splits.design
+    if test.scores is None:
+        return "the classifier gives only labels"
+    if design.traits.tests_few_rows:
+        return "under leave-one-out, a row’s own label shifts its model’s scores against all others"
+    if cell.fits.positive_scores:
+        return np.full(len(test), for_recall(np.array(cell.fits.positive_scores), target))
+    if design.traits.has_one_test_set and design.chooses_threshold:
+        return "there are no scores of the training rows to choose it on"
+    if design.traits.has_one_test_set:
+        return "the data set has no `recall_target`, since on a hold-out choosing one costs further fits"
+    part, is_positive = _deal_rows(splits, positive)[test.row], splits.labels[test.row] == positive
+    thresholds: Array = _held_out_thresholds(test.scores[:, positive], is_positive, test.row, part, target)[part]
+    return "the test rows hold fewer than two independent positives" if np.isnan(thresholds).any() else thresholds
+
+
+def _predictive_values(prevalence: float, recall: Estimate, specificity: Estimate) -> dict[str, Estimate]:
+    """Both rise with each rate, so the rates' limits give theirs, which are on the wide side."""
+    found, cleared = (np.array([it.value, it.low, it.high]) for it in (recall, specificity))
+    tp, tn = prevalence * found, (1 - prevalence) * cleared
+    return {
+        "precision_at_prevalence": Estimate(*divide(tp, tp + (1 - prevalence) * (1 - cleared)).tolist()),
+        "negative_predictive_value_at_prevalence": Estimate(*divide(tn, tn + prevalence * (1 - found)).tolist()),
+    }
+
+
+def _at(thresholds: Array, estimates: Mapping[str, Estimate], prevalence: float | None) -> AtThreshold:
+    rates = {name: estimates[name] for name in RATES}
+    if prevalence is not None:
+        rates |= _predictive_values(prevalence, rates["recall"], rates["specificity"])
+    return AtThreshold(float(np.median(thresholds)) if len(thresholds) else nan, rates)
 
 
 def operating_points(
-    splits: Splits, cells: Mapping[str, Cell], problem: Problem, recall_target: float, prevalence: float | None
+    evaluation: Evaluation,
+    splits: Splits,
+    cells: Mapping[str, Cell],
+    target: float,
+    prevalence: float | None,
+    seed: int,
 ) -> list[OperatingPoint]:
-    """One for each classifier; none unless there are two classes.
-
-    The rows are dealt into parts. Each part is scored at the threshold that the test scores of the other parts give.
-    """
-    positive = problem.positive
-    if positive is None or not cells:
+    """One for each classifier of the evaluation; none unless there are two classes. `target` is a recall."""
+    problem = evaluation.problem
+    if problem is None or problem.positive is None:
         return []
-    parts = _deal_rows(splits, positive)
+    aims = {name: _aimed(splits, cells[name], problem.positive, target) for name in evaluation.assessments}
+    relabelled = {}
+    for name, thresholds in aims.items():
+        test = cells[name].test
+        if test.scores is not None and not isinstance(thresholds, str):
+            predicted = called(test.scores, thresholds, problem.positive)
+            relabelled[name] = Cell(replace(test, predicted=predicted), Predictions.join([]), cells[name].fits)
+    rates = {name: MEASURES[name] for name in RATES}
+    assessments = evaluate(splits, relabelled, problem, rates, seed).assessments if relabelled else {}
+
     points = []
-    for name, cell in cells.items():
-        test = cell.test
-        is_positive = splits.labels[test.row] == positive
-        recall = specificity = threshold = nan
-        why = ""
-        if test.scores is None:
-            why = "the classifier gives only labels"
-        elif splits.design.traits.leaves_one_out:
-            why = "under leave-one-out, a row’s own label shifts its model’s scores against all others"
+    for name, aim in aims.items():
+        own = _at(np.array(cells[name].fits.thresholds), evaluation.assessments[name].estimates, prevalence)
+        if isinstance(aim, str):
+            points.append(OperatingPoint(name, own, AtThreshold(), aim))
         else:
-            scores, part = test.scores[:, positive], parts[test.row]
-            thresholds = _held_out_thresholds(scores, is_positive, test.row, part, recall_target)[part]
-            if np.isnan(thresholds).any():
-                why = "the test rows hold fewer than two independent positives"
-            else:
-                recall, specificity = _rates(test, scores >= thresholds, is_positive)
-                threshold = float(np.median(thresholds))
-        as_labelled = _precision_at(prevalence, *_rates(test, test.predicted == positive, is_positive))
-        at_target = _precision_at(prevalence, recall, specificity)
-        points.append(OperatingPoint(name, recall, specificity, threshold, as_labelled, at_target, why))
+            points.append(OperatingPoint(name, own, _at(aim, assessments[name].estimates, prevalence)))
     return points

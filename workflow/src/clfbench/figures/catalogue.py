@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from clfbench.figures import (
     audit,
     curves,
+    decisions,
     intervals,
     leaderboard,
     learning,
@@ -16,13 +17,16 @@ from clfbench.figures import (
     ranks,
     scores,
     sensitivity,
+    subgroups,
     variants,
 )
 from clfbench.figures.layout import Layout
 from clfbench.figures.subjects import ComparisonSubject, Content, DatasetSubject, PredictionSubject
 
 Subject: TypeAlias = PredictionSubject | ComparisonSubject | DatasetSubject
-ReportSection: TypeAlias = Literal["overview", "curves", "confusion", "tests", "experiments", "costs", "audit"]
+ReportSection: TypeAlias = Literal[
+    "overview", "curves", "confusion", "subgroups", "tests", "experiments", "costs", "audit"
+]
 # A lead figure opens the report if the verdict is about its subject, and otherwise goes to the appendix.
 Prominence: TypeAlias = Literal["lead", "main", "appendix"]
 
@@ -58,6 +62,8 @@ _DECLARATIONS = (
     Declaration(curves.roc_space, "ROC space", PredictionSubject, "curves", requires=_TWO_CLASSES),
     Declaration(scores.calibration, "Calibration", PredictionSubject, "curves",
                 requires="a classifier that gives probabilities"),
+    Declaration(decisions.decision_curve, "Decision curves", PredictionSubject, "curves",
+                requires="two classes, and a classifier that gives probabilities or has a `threshold`"),
     Declaration(matrices.class_pairs, "AUC of each pair of classes", PredictionSubject, "curves",
                 requires="three or more classes, and a classifier that gives scores"),
     Declaration(scores.thresholds, "Measures against the threshold", PredictionSubject, "curves", "appendix",
@@ -67,6 +73,8 @@ _DECLARATIONS = (
     Declaration(sensitivity.cost_ratio, "Weighted kappa over cost ratios", PredictionSubject, "curves", "appendix",
                 requires=_TWO_CLASSES),
     Declaration(matrices.confusion, "Confusion matrices", PredictionSubject, "confusion"),
+    Declaration(subgroups.subgroups, "Estimates in each subgroup", ComparisonSubject, "subgroups",
+                requires="a data set with `subgroups`, or a validation that leaves out one site at a time"),
     Declaration(intervals.differences, "Differences between classifiers", ComparisonSubject, "tests",
                 requires="two classifiers", across_datasets=True),
     Declaration(pairs.pairs, "Pairwise comparison", ComparisonSubject, "tests", "appendix",

@@ -15,7 +15,7 @@ from clfbench.figures.layout import Layout, grid
 from clfbench.figures.subjects import Content, PredictionSubject
 from clfbench.measures import MEASURES
 
-ROWS_FOR_TEN_BINS = 1000
+ROWS_FOR_TEN_BINS = 500
 AXIS_ENDS = (0.05, 0.1, 0.25, 0.5, 0.75)  # where all points lie below one of these, the axes stop there
 BARS = 10
 FEW_ROWS = 10

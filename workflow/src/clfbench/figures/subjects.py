@@ -95,11 +95,11 @@ class PredictionSubject:
         shown = [name for name in stored if name in (chosen or stored) and name not in hidden]
         cells = {name: stored[name] for name in shown if not stored[name].fits.error}
         entry, splits = results.study.datasets[dataset], results.splits[dataset, validation]
-        return cls(splits, cells, results.problems[dataset], entry.prevalence, entry.recall_target, len(hidden))
+        return cls(splits, cells, results.problems[dataset], entry.prevalence, entry.aimed_recall, len(hidden))
 
     @property
     def leaves_one_out(self) -> bool:
-        return self.splits.design.traits.leaves_one_out
+        return self.splits.design.traits.tests_few_rows
 
     @cached_property
     def stacks(self) -> dict[str, Stack]:

@@ -13,7 +13,7 @@ from clfbench.measures.stack import Stack
 
 NEAREST_TO_CERTAIN = 1e-8  # a probability of 0 or 1 has no logit, so it is moved this far inside
 MOST_STEPS = 100
-TOLERANCE = 1e-9
+TOLERANCE = 1e-5  # of the last step, after which the error is about its square
 
 
 def _logit(probability: Array) -> Array:
@@ -79,7 +79,10 @@ def calibration_slope(probability: Array, is_positive: Array) -> tuple[float, Ar
     coefficients = np.zeros(2)
     for _ in range(MOST_STEPS):
         fitted = _expit(coefficients @ columns)
-        covariance = np.linalg.pinv((columns * (fitted * (1 - fitted))) @ columns.T, hermitian=True)
+        (a, b), (_, d) = (columns * (fitted * (1 - fitted))) @ columns.T
+        if a * d <= b * b:
+            break
+        covariance = np.array([[d, -b], [-b, a]]) / (a * d - b * b)
         residual = is_positive - fitted
         step = covariance @ (columns @ residual)
         coefficients += step
@@ -104,11 +107,11 @@ def calibration_intercept(probability: Array, is_positive: Array) -> tuple[float
         fitted = _expit(logit + intercept)
         residual, information = is_positive - fitted, fitted @ (1 - fitted)
         step = residual.sum() / information
-        if abs(step) < TOLERANCE or high - low < TOLERANCE:
-            break
+        if abs(step) < TOLERANCE:
+            return float(intercept + step), residual / information
         low, high = (intercept, high) if step > 0 else (low, intercept)
         intercept = intercept + step if low < intercept + step < high else (low + high) / 2
-    return float(intercept), residual / information
+    return _undefined(probability)
 
 
 @_register(

@@ -34,6 +34,8 @@ class Problem:
 
     @classmethod
     def of(cls, entry: DatasetEntry, classes: Sequence[str], counts: Sequence[int]) -> Self:
+        """`counts` are those of the development rows, so that a test file has no say in which class is positive."""
+
         def index(key: str, name: str) -> int:
             if name not in classes:
                 raise UserError(f"`{key}` names {name!r}, which is not a class. {suggest(name, classes)}")

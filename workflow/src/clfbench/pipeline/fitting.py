@@ -64,7 +64,7 @@ def _series(job: Job) -> Path:
 def find_stored(job: Job, share: int, shares: int, since: float) -> Fitted:
     """Only fits that were made after `since` count."""
     from clfbench.results.batches import split_digest, usable_batches
-    from clfbench.training.train import fit_numbers
+    from clfbench.training.predictions import fit_numbers
 
     splits, found = _splits(job.input("splits")), Fitted()
     wanted = {split_digest(splits, number): number for number in fit_numbers(splits)[share::shares]}

@@ -17,7 +17,7 @@ from clfbench.study.datasets import PROBLEM_KEYS, SCORING_KEYS
 from clfbench.study.imports import top_modules
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import CellName, Study
-from clfbench.study.validation import Method, Reduced
+from clfbench.study.validation import Method, Reduced, as_fitted
 
 # Raise this when a change to `training/` changes predictions; a test with stored predictions fails otherwise.
 # Reading and splitting need no such number: fits are stored under the content that those two stages give them.
@@ -61,7 +61,8 @@ def data_key(study: Study, dataset: str, folder: Path) -> str:
             )
         contents.append([sha256(file) for file in files])
     reading = entry.model_dump(exclude=SCORING_KEYS, exclude_defaults=True)
-    return digest(contents, reading, origins(reading, folder), own_code("readers", "data"))
+    scores = study.score_columns if entry.drop else []  # they are read although they are dropped
+    return digest(contents, reading, scores, origins(reading, folder), own_code("readers", "data"))
 
 
 def splits_key(data: str, method: Method, seed: int) -> str:
@@ -98,6 +99,9 @@ def cell_key(study: Study, cell: CellName, classifier: str, splits: str, folder:
     if entry.predictions:
         file = folder / entry.predictions_file(cell.dataset, cell.validation)
         return digest(splits, file.is_file() and sha256(file), own_code("readers", "training"))
+    if entry.column:
+        positive = study.datasets[cell.dataset].positive
+        return digest(splits, fitting_settings(study, cell.classifier), positive, own_code("training"))
     return digest(splits, classifier, study.datasets[cell.dataset].model_dump(include=PROBLEM_KEYS))
 
 
@@ -109,7 +113,7 @@ def _without_counts(method: Method) -> dict[str, Any]:
 
 def series_key(study: Study, cell: CellName, classifier: str, content: str, positive: int | None) -> str:
     """Of all fits that differ only in their split. `content` is the digest of the data as they were read."""
-    method = _without_counts(study.methods_of(cell.dataset)[cell.validation])
+    method = _without_counts(as_fitted(study.methods_of(cell.dataset)[cell.validation]))
     scoring = None
     if study.classifiers[cell.classifier].tune:
         scoring = study.datasets[cell.dataset].model_dump(include=PROBLEM_KEYS - {"positive"})

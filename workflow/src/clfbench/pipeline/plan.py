@@ -25,6 +25,7 @@ from clfbench.results.watched import are_unchanged, versions_of
 from clfbench.study.datasets import SCORING_KEYS
 from clfbench.study.patterns import matching_files
 from clfbench.study.schema import ACROSS, CellName, Study
+from clfbench.study.validation import as_fitted
 from clfbench.tracking.given import given_checksum
 
 FEW_DATASETS = 4  # with so few, each set of figures is drawn in parts, so that the last ones keep the cores busy
@@ -120,9 +121,17 @@ class Plan:
     def _plan_cells(self, study: Study) -> None:
         attempts = self.store.attempts(store.CELL, self.folder)
         self.classifiers = {name: keys.classifier_key(study, name, self.folder) for name in study.classifiers}
+        # The cells of a data set's named test files agree in these, and so share their tasks.
+        fitted_on = {
+            (dataset, validation): keys.splits_key(self.data[dataset].stem, as_fitted(method), study.seed)
+            for dataset in study.datasets
+            for validation, method in study.methods_of(dataset).items()
+        }
         for cell in study.cells():
-            splits = self.splits[cell.dataset, cell.validation]
-            key = keys.cell_key(study, cell, self.classifiers[cell.classifier], splits.stem, self.folder)
+            splits = (
+                fitted_on[cell[:2]] if study.classifiers[cell.classifier].class_path else self.splits[cell[:2]].stem
+            )
+            key = keys.cell_key(study, cell, self.classifiers[cell.classifier], splits, self.folder)
             shares = study.classifiers[cell.classifier].jobs
             # A loader whose receipt was lost may now give other data under the same key.
             is_forced = self.refits or self.data[cell.dataset] in self.to_make

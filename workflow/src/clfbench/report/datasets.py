@@ -6,10 +6,11 @@ folded on the screen. A section whose `where` is "page" is printed in both cases
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from clfbench.figures.catalogue import ReportSection
 from clfbench.formatting import capitalised, listing
-from clfbench.report import background, comparison_tables, measure_tables
+from clfbench.report import applied, applied_tables, background, comparison_tables, measure_tables
 from clfbench.report.experiments import experiment_sections
 from clfbench.report.judgement import caveats, headline, note, notes_on_splits
 from clfbench.report.model import Block, Bullets, Section, Switch, Text, Where, present, section
@@ -63,7 +64,9 @@ def _dataset(results: Results, drawn: Drawn, name: str, views: dict[str, View], 
     blocks = [
         Text(background.data_facts(results.facts[name], results.problems[name])) if name in results.facts else None,
         note(_notes_on_data(results, name), said.on_data),
+        applied.cohorts_section(list(views.values())),
         Switch("validation", options, "This data set has no results under the chosen validation."),
+        applied.in_print(list(views.values()), drawn, is_alone),
         _other_validations(list(views.values())) if is_alone else None,
     ]
     return Section(results.dataset_labels[name], present(blocks), dataset=name)
@@ -102,9 +105,10 @@ def _under_validation(view: View, drawn: Drawn, said: Collection[str]) -> list[B
             for_own_measure(results, *experiment_sections(results, drawn, *place)),
             section("Differences", tests, where=main),
             section("Bootstrap estimates", bootstrap, where=main),
-            section("Curves", *figures("curves"), where=main),
+            section("Curves", applied.calibration_table(view), *figures("curves"), where=main),
             section("Confusion matrices", *figures("confusion"), where=main),
-            section("Operating point", measure_tables.operating_point_table(view), where=main),
+            section("Operating point", applied_tables.operating_point_table(view), where=main),
+            section("Subgroups", *applied.subgroup_blocks(view, drawn), where=main),
             section("Costs", measure_tables.cost_table(view), for_own_measure(results, *figures("costs")), where=main),
             section("Tuning", measure_tables.tuning_table(view), where=main),
             section("All measures", *all_measures, where=further) if view.evaluation.problem else None,
@@ -146,7 +150,7 @@ def _rest_of_page(view: View, drawn: Drawn) -> Section:
 def _other_validations(views: list[View]) -> Section:
     """The PDF has no menus, so its appendix sums up what a screen shows under the other validations."""
     said, briefs = {*caveats(views[0].comparison), *notes_on_splits(views[0])}, []
-    for view in views[1:]:
+    for view in filterfalse(applied.is_cohort, views[1:]):
         notes = [*caveats(view.comparison), *notes_on_splits(view)]
         briefs.append(
             section(

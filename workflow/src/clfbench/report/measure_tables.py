@@ -59,6 +59,8 @@ def _remark(estimate: Estimate, view: View) -> str:
     if estimate.left_out:
         splits = counted(view.evaluation.design.splits, "split")
         return f"without {estimate.left_out:,} of {splits}, where {prose(estimate.why_undefined)}"
+    if estimate.estimator == "pooled_rows":
+        return "from the pooled test rows of each repeat" if view.evaluation.design.splits > 1 else ""
     return {"pooled": "from summed confusion matrices", "632plus": ".632+", "out_of_bag": "out of bag"}.get(
         estimate.estimator, ""
     )
@@ -121,33 +123,6 @@ def bootstrap_table(view: View) -> Table | None:
     )
     header = ["Classifier", *ESTIMATORS.values()]
     return view.table("bootstrap", f"Bootstrap estimates of {measure.label}", caption, header, rows) if rows else None
-
-
-def operating_point_table(view: View) -> Table | None:
-    points = view.evaluation.operating_points
-    if view.results.study is None or not points:
-        return None
-    entry = view.results.study.datasets[view.dataset]
-    columns = {"Specificity": "specificity", "Recall reached": "recall", "Threshold": "threshold"}
-    caption = "Each row was scored at a threshold chosen on other rows, so the recall reached can miss its target."
-    if entry.prevalence:
-        columns |= {
-            "Precision at target": "target_precision_at_prevalence",
-            "Precision as is": "precision_at_prevalence",
-        }
-        caption += (
-            f" Precision is for a prevalence of {entry.prevalence * 100:g}%; “as is” keeps the classifier’s own labels."
-        )
-    elif all(isnan(it.specificity) for it in points):
-        return None
-    for why in dict.fromkeys(it.why_undefined for it in points if it.why_undefined):
-        caption += f" There is no threshold where {prose(why)}."
-    points = sorted(points, key=lambda it: list(view.classifiers).index(it.classifier))
-    rows: list[Row] = [
-        [view.classifiers[it.classifier], *(plain(getattr(it, name)) for name in columns.values())] for it in points
-    ]
-    title = f"Specificity at {entry.recall_target * 100:g}% recall"
-    return view.table("operating_point", title, caption, ["Classifier", *columns], rows)
 
 
 def cost_table(view: View) -> Table | None:

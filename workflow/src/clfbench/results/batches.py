@@ -21,11 +21,14 @@ SIDES = ("test", "seen")
 
 
 def split_digest(splits: Splits, number: int) -> str:
-    """What tells the fits of a series apart: the split's rows, and its number, which seeds the fit."""
+    """What tells the fits of a series apart: the split's rows, and its number, which seeds the fit.
+
+    Named test files share their fit, so their rows do not count.
+    """
     digest = hashlib.sha256(f"{number}".encode())
     if number != APPARENT:
         split = splits.splits[number]
-        for rows in (split.test, split.hidden, split.train):
+        for rows in (None if splits.design.cohort else split.test, split.hidden, split.train):
             digest.update(b"rest" if rows is None else f"{len(rows)}:".encode() + rows.astype(np.int32).tobytes())
     return digest.hexdigest()[:24]
 
@@ -99,4 +102,4 @@ def latest_fits(batches: Iterable[Path], splits: Splits) -> list[Fit]:
     fits: dict[str, Fit] = {}
     for batch in sorted(batches):
         fits |= {digest: fit for digest, fit in read_batch(batch).items() if digest in wanted}
-    return list(fits.values())
+    return [fit.within(splits) for fit in fits.values()]

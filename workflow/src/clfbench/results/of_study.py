@@ -5,7 +5,9 @@ from dataclasses import replace
 from clfbench.comparison.result import Comparison, Question
 from clfbench.comparison.shared_rows import related_datasets
 from clfbench.evaluation.evaluate import evaluate
+from clfbench.evaluation.net_benefit import net_benefit
 from clfbench.evaluation.result import Evaluation
+from clfbench.evaluation.subgroups import by_subgroup
 from clfbench.evaluation.thresholds import operating_points
 from clfbench.evaluation.transductive import transductive_view
 from clfbench.measures.of_study import measures_of
@@ -35,13 +37,19 @@ def evaluate_validation(results: Results, dataset: str, validation: str) -> dict
     entry, problem = results.study.datasets[dataset], results.problems[dataset]
     splits, cells = results.splits[dataset, validation], results.cells[dataset, validation]
     finished = {name: cell for name, cell in cells.items() if not cell.fits.error}
-    points = operating_points(splits, finished, problem, entry.recall_target, entry.prevalence)
-    evaluation = evaluate(splits, cells, problem, results.measures, results.study.seed)
+    seed = results.study.seed
+    evaluation = evaluate(splits, cells, problem, results.measures, seed)
+    evaluation = replace(
+        evaluation,
+        operating_points=operating_points(evaluation, splits, finished, entry.aimed_recall, entry.prevalence, seed),
+        net_benefit=net_benefit(splits, finished, problem),
+        subgroups=by_subgroup(splits, finished, problem, results.measures, seed),
+    )
     curve = evaluate_curve(results, dataset, validation, evaluation)
-    views = {validation: replace(evaluation, operating_points=points, learning_curve=curve)}
+    views = {validation: replace(evaluation, learning_curve=curve)}
     if all(len(split.hidden) for split in splits.splits):
         hidden = transductive_view(splits, cells)
-        views[validation + TRANSDUCTIVE] = evaluate(*hidden, problem, results.measures, results.study.seed)
+        views[validation + TRANSDUCTIVE] = evaluate(*hidden, problem, results.measures, seed)
     return views
 
 

@@ -8,6 +8,7 @@ from clfbench.data.dataset import Facts
 from clfbench.evaluation.audit import Audit
 from clfbench.evaluation.audit_scores import score_audit
 from clfbench.evaluation.result import Evaluation
+from clfbench.files import read_json
 from clfbench.imports import importing_from
 from clfbench.measures.of_study import measures_of
 from clfbench.measures.problem import Problem
@@ -25,7 +26,7 @@ Content = TypeVar("Content")
 
 
 def problem_of(study: Study, dataset: str, facts: Facts) -> Problem:
-    return Problem.of(study.datasets[dataset], facts.classes, facts.class_counts)
+    return Problem.of(study.datasets[dataset], facts.classes, facts.development_counts)
 
 
 def open_results(
@@ -55,6 +56,10 @@ def open_results(
 
     def read_facts(dataset: str) -> Facts:
         return Facts.load(find(paths.fill(paths.FACTS, dataset=dataset)))
+
+    def read_ids(dataset: str) -> list[str]:
+        file = paths.fill(paths.IDS, dataset=dataset)
+        return list(read_json(find(file))) if (folder / file).is_file() else []
 
     def read_splits(names: tuple[str, str]) -> Splits:
         return Splits.load(find(paths.fill(paths.SPLITS, dataset=names[0], validation=names[1])))
@@ -93,6 +98,7 @@ def open_results(
         study_folder=study_folder,
         facts=LazyMapping(study.datasets, read_facts),
         problems=LazyMapping(study.datasets, lambda name: problem_of(study, name, results.facts[name])),
+        ids=LazyMapping([name for name, entry in study.datasets.items() if entry.id], read_ids),
         splits=LazyMapping(pairs, read_splits),
         cells=LazyMapping(pairs, read_cells),
         fits=LazyMapping(scored_cells, lambda cell: Fits.load(cell_file(paths.FITS, *cell))),

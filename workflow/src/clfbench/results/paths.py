@@ -13,6 +13,10 @@ FITS = "fits/{dataset}/{validation}/{classifier}.json"
 CELL = (PREDICTIONS, SEEN, FITS)
 MANIFEST = "manifest.json"
 
+# Only these two hold the values of an `id` column.
+IDS = "data/ids/{dataset}.json"
+ROWS = "tables/rows.csv"
+
 DOWNLOADS = "downloads"
 SPLITS_CSV = "splits/{dataset}/{validation}.csv"
 TABLE = "tables/{table}.csv"

@@ -9,7 +9,7 @@ from clfbench.files import spreadsheet_text
 # A data set may be called 007 and a class NA, so these columns are never guessed at.
 NAME_COLUMNS = {
     *("dataset", "validation", "classifier", "metric", "method", "estimator", "test", "a", "b", "df"),
-    *("class", "predicted", "id", "column", "level", "family", "param"),
+    *("class", "predicted", "id", "column", "level", "family", "param", "cohort", "rule"),
 }
 ALSO_NAMES = {"confusion": {"truth"}, "rows": {"truth"}, "variants": {"value"}}
 

@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 class Results:
     """What a study, or a table of scores, found. `clfbench.run`, `load` and `compare` return one.
 
-    In Jupyter it shows its verdict and main table. Use `verdict`, `table`, `predictions` and `plot`, and `folder` for
-    where the report is. Its other attributes serve clfbench's own reports, and may change between releases.
+    In Jupyter it shows its verdict and main table. Use `verdict`, `table`, `predictions`, `plot` and `fit`, and
+    `folder` for where the report is. Its other attributes serve clfbench's reports, and may change between releases.
     """
 
     # A view is one way of scoring a validation's predictions. It has the validation's name; a validation that hides
@@ -54,6 +54,7 @@ class Results:
     study_folder: Path = field(default_factory=Path)  # where the user's modules and style file are
     facts: Mapping[str, Facts] = field(default_factory=dict)  # by data set
     problems: Mapping[str, Problem] = field(default_factory=dict)  # by data set
+    ids: Mapping[str, list[str]] = field(default_factory=dict)  # of each row, by data set; only for `rows.csv`
     splits: Mapping[tuple[str, str], Splits] = field(default_factory=dict)  # by data set and validation
     cells: Mapping[tuple[str, str], Mapping[str, Cell]] = field(default_factory=dict)  # the same, then classifier
     fits: Mapping[tuple[str, str, str], Fits] = field(default_factory=dict)  # by data set, validation and classifier
@@ -127,6 +128,25 @@ class Results:
 
         with importing_from(self.study_folder):  # for the user's own measures
             return plot(self, name, dataset, validation, ax, figure, classifiers)
+
+    def fit(self, classifier: str, dataset: str | None = None) -> Any:
+        """Train a classifier on all development rows, tuned and with its threshold as it was validated.
+
+        It reads the study's data again. `clfbench fit` does the same, and saves the model with a description.
+
+        Args:
+            classifier: Its name in the study.
+            dataset: Needed only where the study has several.
+
+        Returns:
+            A fitted scikit-learn classifier that takes a DataFrame, and holds nothing of clfbench.
+
+        Raises:
+            UserError: If the data have changed since the results were made, or the classifier has no `class`.
+        """
+        from clfbench.api.fitting import fit_of_results
+
+        return fit_of_results(self, classifier, dataset)
 
     def __repr__(self) -> str:
         from clfbench.report.terminal import summary

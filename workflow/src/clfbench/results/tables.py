@@ -11,6 +11,7 @@ import numpy as np
 from clfbench.evaluation.result import Assessment, Evaluation
 from clfbench.files import write_csv
 from clfbench.results import audit_tables, experiment_tables, paths
+from clfbench.results.applied_tables import APPLIED_TABLES
 from clfbench.study.schema import ACROSS
 
 if TYPE_CHECKING:
@@ -131,6 +132,7 @@ TABLES: dict[str, tuple[tuple[str, ...], Callable[[Results], Rows]]] = {
     "leaderboard": (("validation", "metric", *experiment_tables.LEADERBOARD_COLUMNS), _leaderboard),
     "variants": (experiment_tables.VARIANT_COLUMNS, _variants),
     "learning_curve": (("dataset", "validation", *experiment_tables.CURVE_COLUMNS), _learning_curve),
+    **APPLIED_TABLES,
     "audit": (("dataset", *audit_tables.SUMMARY_COLUMNS), _of_audits(audit_tables.summary_rows)),
     "audit_samples": (("dataset", *audit_tables.SAMPLE_COLUMNS), _of_audits(audit_tables.sample_rows)),
 }

@@ -3,10 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from clfbench.study.validation import Bootstrap, FiveByTwo, Holdout, KFold, LeaveOneOut, Method, TimeSeries
+from clfbench.study.validation import Bootstrap, External, FiveByTwo, Holdout, KFold, LeaveOneOut, Method, TimeSeries
 
 DesignKind: TypeAlias = Literal[
-    "kfold", "repeated_holdout", "5x2cv", "test_set", "bootstrap", "leave_one_out", "time_series", "datasets"
+    "kfold",
+    "repeated_holdout",
+    "5x2cv",
+    "test_set",
+    "bootstrap",
+    "leave_one_out",
+    "leave_site_out",
+    "time_series",
+    "datasets",
 ]
 
 
@@ -24,6 +32,7 @@ class Traits:
     has_even_folds: bool = False  # its test sets should be about equally large
     resamples: bool = False  # it trains on rows drawn with replacement
     leaves_one_out: bool = False
+    tests_few_rows: bool = False  # a split tests too few rows to rank them
     is_ordered: bool = False  # in time
     why_untested: str = ""  # a sentence without its full stop, where no test is valid
 
@@ -40,7 +49,12 @@ TRAITS: dict[DesignKind, Traits] = {
     ),
     "leave_one_out": Traits(
         leaves_one_out=True,
+        tests_few_rows=True,
         why_untested="Leave-one-out trains nearly the same model on every split, so its scores show no usable spread",
+    ),
+    "leave_site_out": Traits(
+        leaves_one_out=True,
+        why_untested="Each split tests one whole group, and no test is known to be valid on so few and unequal splits",
     ),
     "time_series": Traits(
         averages_splits=True,
@@ -64,6 +78,8 @@ class Design:
     test_to_train: float = 0.0  # mean test rows over mean training rows, counting hidden rows as training rows
     grouped: bool = False  # the user's `group` column applies, beyond exact copies
     ignores_time: bool = False  # the data set names a `time` column, yet some model is trained on its test rows' future
+    cohort: str = ""  # the name of its test file, where those have names. One fit then serves them all.
+    chooses_threshold: bool = False  # its one fit also scores the training rows, for the operating point
 
     @property
     def traits(self) -> Traits:
@@ -90,4 +106,6 @@ def describe(method: Method, splits: int) -> tuple[DesignKind, str]:
             return "leave_one_out", "leave-one-out cross-validation"
         case TimeSeries():
             return "time_series", f"forward validation on {method.folds} blocks in time"
+        case External():
+            return "test_set", f"external validation on {method.cohort}"
     return ("test_set", "a predefined test set") if splits == 1 else ("kfold", f"{splits} predefined folds")

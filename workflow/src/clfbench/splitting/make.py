@@ -15,17 +15,30 @@ from clfbench.splitting.design import Design, describe
 from clfbench.splitting.methods import Rows, split_rows
 from clfbench.splitting.sizes import with_train_size
 from clfbench.splitting.splits import Split, Splits
-from clfbench.study.validation import MOST_SPLITS, Automatic, Method, Predefined, Reduced
+from clfbench.splitting.subgroups import with_subgroups
+from clfbench.study.validation import (
+    MOST_SPLITS,
+    Automatic,
+    External,
+    HoldoutWithThreshold,
+    Method,
+    Predefined,
+    Reduced,
+)
 
 
 def split_dataset(dataset: Dataset, method: Method, seed: int) -> Splits:
     """Only `predefined` sees the rows of a test file. To every other method they are rows without a label."""
     if isinstance(method, Reduced):
         return with_train_size(split_dataset(dataset, method.of, seed), method.size, seed)
-    labels = dataset.labels
+    labels, partitions = dataset.labels, dataset.partitions
     if dataset.held_out is not None and not isinstance(method, Predefined):
         labels = np.where(dataset.held_out, NO_LABEL, labels)
-    return make_splits(
+    if isinstance(method, External):
+        assert dataset.cohorts is not None
+        labels = np.where(dataset.cohorts.isna() | (dataset.cohorts == method.cohort), labels, NO_LABEL)
+        partitions = [partitions[dataset.cohorts.categories.get_loc(method.cohort)]]
+    splits = make_splits(
         method,
         labels,
         dataset.facts.classes,
@@ -33,8 +46,9 @@ def split_dataset(dataset: Dataset, method: Method, seed: int) -> Splits:
         dataset.units,
         grouped=dataset.facts.groups is not None,
         times=dataset.times,
-        partitions=dataset.partitions,
+        partitions=partitions,
     )
+    return with_subgroups(splits, dataset)
 
 
 def make_splits(
@@ -57,6 +71,8 @@ def make_splits(
         raise UserError(f"this makes more than {MOST_SPLITS:,} splits. Use fewer folds or repeats.")
     kind, description = describe(validation, len(made))
     design = Design(kind, description, len(made), folds=sum(split.repeat == 0 for split in made), grouped=grouped)
+    if design.traits.has_one_test_set and isinstance(validation, Predefined | HoldoutWithThreshold):
+        design = replace(design, chooses_threshold=True, cohort=getattr(validation, "cohort", ""))
     splits = Splits(made, design, list(classes), labels, units, times)
     if validation.labelled:
         random = np.random.default_rng([seed, 1])

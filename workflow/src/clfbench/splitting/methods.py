@@ -14,8 +14,10 @@ from clfbench.splitting.splits import Split
 from clfbench.study.validation import (
     MOST_SPLITS,
     Bootstrap,
+    External,
     FiveByTwo,
     Holdout,
+    HoldoutWithThreshold,
     KFold,
     LeaveOneOut,
     Method,
@@ -108,10 +110,12 @@ _SPLITTERS: dict[type[Method], Callable[[Any, Rows, int], Iterator[Split]]] = {
     KFold: _kfold,
     FiveByTwo: _five_by_two,
     Holdout: _holdout,
+    HoldoutWithThreshold: _holdout,
     Bootstrap: _bootstrap,
     LeaveOneOut: _leave_one_out,
     TimeSeries: _time_series,
     Predefined: _predefined,
+    External: _predefined,
 }
 
 

@@ -27,4 +27,4 @@ def with_train_size(splits: Splits, size: float, seed: int) -> Splits:
         random = np.random.default_rng([seed, 3, index])
         is_kept = assign.sample(rows.pool(train, stratify=True), size / len(train) if size > 1 else size, random)
         made.append(replace(split, train=train[is_kept]))
-    return replace(splits, splits=made, notes=[])
+    return replace(splits, splits=made, design=replace(splits.design, chooses_threshold=False), notes=[], subgroups={})

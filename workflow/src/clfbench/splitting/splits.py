@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,6 +23,13 @@ class Split:
     repeat: int = 0
 
 
+class Subgroups(NamedTuple):
+    """The data rows by the values of one column."""
+
+    codes: Array  # of every data row: an index into `levels`, or -1 where it has no value
+    levels: list[str]
+
+
 @dataclass(frozen=True)
 class Splits:
     """The splits of one data set under one validation. With the predictions, this is all that scoring needs."""
@@ -34,6 +41,9 @@ class Splits:
     units: Array | None = None  # of every data row: rows with the same code are not independent
     times: Array | None = None  # of every data row, where the design is ordered in time
     notes: list[str] = field(default_factory=list)  # sentences for the report
+    subgroups: dict[str, Subgroups] = field(default_factory=dict)  # by column
+    # Of every data row, where there are subgroups and some rows share their `id`: a code for it, which names nobody.
+    id_codes: Array | None = None
 
     def __len__(self) -> int:
         return len(self.splits)
@@ -62,9 +72,14 @@ class Splits:
         }
         for side in ("test", "train", "hidden"):
             columns[side] = pa.array([*(getattr(split, side) for split in self.splits), None], rows)
-        for name in ("labels", "units", "times"):
-            columns[name] = pa.array([*[None] * len(self), getattr(self, name)], rows)
+        by_row = {"labels": self.labels, "units": self.units, "times": self.times}
+        by_row |= {f"subgroups_{index}": each.codes for index, each in enumerate(self.subgroups.values())}
+        if self.id_codes is not None:
+            by_row["id_codes"] = self.id_codes
+        for name, values in by_row.items():
+            columns[name] = pa.array([*[None] * len(self), values], rows)
         about = {"design": asdict(self.design), "classes": self.classes, "notes": self.notes}
+        about["subgroups"] = {name: each.levels for name, each in self.subgroups.items()}
         with replacing(path) as scratch:
             pq.write_table(pa.table(columns, metadata={"clfbench": json.dumps(about)}), scratch)
 
@@ -87,4 +102,9 @@ class Splits:
             units=lists["units"][-1],
             times=lists["times"][-1],
             notes=about["notes"],
+            subgroups={
+                name: Subgroups(lists[f"subgroups_{index}"][-1], levels)
+                for index, (name, levels) in enumerate(about.get("subgroups", {}).items())
+            },
+            id_codes=lists["id_codes"][-1] if "id_codes" in lists else None,
         )

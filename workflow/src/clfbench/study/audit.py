@@ -85,8 +85,8 @@ class AuditEntry(Entry):
                 continue
             if name not in classifiers:
                 raise ValueError(f"audit.classifiers: {name!r} is not known here. {suggest(name, classifiers)}")
-            if classifiers[name].predictions:
-                raise ValueError(f"audit.classifiers: {name!r} is made elsewhere, so it cannot be trained on samples.")
+            if not classifiers[name].class_path:
+                raise ValueError(f"audit.classifiers: {name!r} has no `class`, so it cannot be trained on samples.")
         if not self.chosen(classifiers):
             raise ValueError("audit: it trains on samples, so it needs a classifier with a `class`.")
         if isinstance(deciding, TimeSeries):

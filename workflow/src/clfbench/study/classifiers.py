@@ -18,6 +18,7 @@ NON_FITTING_KEYS = {
 # What scikit-learn, XGBoost, LightGBM and CatBoost call the number of cores that a fit may use.
 THREAD_PARAMS = {"n_jobs", "nthread", "nthreads", "num_thread", "num_threads", "thread_count"}
 RANDOM_CANDIDATES = 20
+THRESHOLD_FORMS = "give a number, or one aim: `{recall: 0.9}` or `{specificity: 0.9}`."
 
 
 class Step(Entry):
@@ -66,6 +67,28 @@ class EarlyStopping(Entry):
     rounds: int = Field(20, ge=1, description="Stop after this many rounds without a lower loss on those rows.")
 
 
+class Aim(Entry):
+    """What a threshold is to reach. It is chosen on cross-validated scores inside each training set."""
+
+    recall: float | None = Field(None, gt=0, le=1, description="The share of the positive rows to find.")
+    specificity: float | None = Field(None, gt=0, le=1, description="The share of the negative rows to clear.")
+
+    @model_validator(mode="after")
+    def _check_one(self) -> Self:
+        if (self.recall is None) == (self.specificity is None):
+            raise ValueError(THRESHOLD_FORMS)
+        return self
+
+
+def _as_threshold(given: Any) -> Any:
+    """Of a union's two errors, only one would be to the point."""
+    if isinstance(given, dict):
+        return Aim.model_validate(given)
+    if isinstance(given, bool) or not isinstance(given, int | float | Aim | None):
+        raise ValueError(THRESHOLD_FORMS)
+    return given
+
+
 def _as_early_stopping(given: Any) -> Any:
     if isinstance(given, bool):
         return {} if given else None
@@ -102,6 +125,16 @@ class ClassifierEntry(Entry):
     predictions: str | None = Field(
         None,
         description="A file of predictions made elsewhere, in place of `class`. May hold `{dataset}`, `{validation}`.",
+    )
+    column: str | None = Field(
+        None, description="An existing score in the data, in place of `class`. Higher must mean positive."
+    )
+    features: list[str] = Field([], description="The only columns that it sees. Default: all features.")
+    without: list[str] = Field([], description="Features that it does not see.")
+    threshold: Annotated[float | Aim | None, BeforeValidator(_as_threshold)] = Field(
+        None,
+        description="Of two classes, predict the positive one from this score upwards. `{recall: 0.9}` or "
+        "`{specificity: 0.9}` chooses the threshold inside each training set.",
     )
     label: str | None = Field(None, description="The name shown in tables and figures.")
     latex_label: str | None = Field(
@@ -147,6 +180,11 @@ class ClassifierEntry(Entry):
         return self.variant.family if self.variant else None
 
     @property
+    def asks_of_data(self) -> bool:
+        """Whether it names columns, or needs two classes."""
+        return bool(self.column or self.features or self.without) or self.threshold is not None
+
+    @property
     def cores_per_fit(self) -> int:
         """`fit_threads`, or more where a param such as `n_jobs` asks for more."""
         steps = [step.params for step in self.preprocess if isinstance(step, Step)]
@@ -180,8 +218,13 @@ class ClassifierEntry(Entry):
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:
-        if (self.class_path is None) == (self.predictions is None):
-            raise ValueError("give either `class` or `predictions`.")
+        if [self.class_path, self.predictions, self.column].count(None) != 2:
+            raise ValueError("give either `class` or `predictions`, or `column` for an existing score.")
+        for_fitting = ["params", "tune", "early_stopping", "refits", "features", "without"]
+        if self.column and (any(getattr(self, key) for key in for_fitting) or self.jobs > 1):
+            raise ValueError(f"a `column` is taken as it is, so `jobs`, `{'`, `'.join(for_fitting)}` do not apply.")
+        if self.predictions and (self.features or self.without or self.threshold is not None):
+            raise ValueError("`features`, `without` and `threshold` do not apply to predictions made elsewhere.")
         if self.predictions and (self.params or self.tune or self.early_stopping or self.refits or self.jobs > 1):
             raise ValueError(
                 "`params`, `tune`, `early_stopping`, `refits` and `jobs` do not apply to predictions made elsewhere."

@@ -9,6 +9,7 @@ from clfbench.study.entry import Address, Entry
 
 SOURCES = ("builtin", "path", "url", "openml", "loader")
 WHITESPACE = "whitespace"
+USUAL_RECALL = 0.95
 
 # These keys change how predictions are scored or shown, never the predictions.
 PROBLEM_KEYS = {"positive", "order", "weights", "costs"}
@@ -77,7 +78,22 @@ class DatasetEntry(Entry):
     prevalence: float | None = Field(
         None, gt=0, lt=1, description="The share of positives where the classifier will be used."
     )
-    recall_target: float = Field(0.95, gt=0, lt=1, description="The recall at which specificity is reported.")
+    recall_target: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description=f"The recall at which specificity is reported. Default: {USUAL_RECALL}, except under a single "
+        "hold-out, where choosing the threshold costs further fits.",
+    )
+
+    @property
+    def aimed_recall(self) -> float:
+        return self.recall_target or USUAL_RECALL
+
+    @property
+    def cohorts(self) -> list[str]:
+        """The names of the test files, if they have names."""
+        return list(self.test) if isinstance(self.test, dict) else []
 
     @property
     def files(self) -> dict[str, str]:

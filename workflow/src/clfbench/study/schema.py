@@ -14,7 +14,19 @@ from clfbench.study.datasets import DatasetEntry
 from clfbench.study.entry import Address, Entry
 from clfbench.study.measures import MeasureEntry
 from clfbench.study.report import ReportEntry
-from clfbench.study.validation import SIZE, Method, Reduced, Validation, default_validation, size_text, whole
+from clfbench.study.validation import (
+    SIZE,
+    External,
+    Holdout,
+    HoldoutWithThreshold,
+    Method,
+    Predefined,
+    Reduced,
+    Validation,
+    default_validation,
+    size_text,
+    whole,
+)
 from clfbench.study.variants import Variant, expanded, representatives
 
 NOT_GIVEN: Any = None  # the default of a key whose value then depends on other keys
@@ -91,19 +103,55 @@ class Study(Entry):
         """Relative to the study's folder, unless `output` is absolute."""
         return Path(self.output).expanduser()
 
+    @property
+    def validations(self) -> dict[str, Method]:
+        """Those of all data sets. Unlike `validation`, this has one for each named test file, as `external.oslo`."""
+        found: dict[str, Method] = {}
+        for name, method in self.validation.items():
+            if isinstance(method, Predefined):
+                for entry in self.datasets.values():
+                    found |= self._given_splits(name, entry)
+            else:
+                found[name] = method
+        return found
+
+    def _given_splits(self, name: str, entry: DatasetEntry) -> dict[str, Method]:
+        """What this `predefined` validation makes of one data set. Not every data set need have an external cohort."""
+        method = self.validation[name]
+        if entry.cohorts:
+            return {
+                f"{name}.{cohort}": External(
+                    **dict(method) | {"label": method.label and f"{method.label}: {cohort}"}, cohort=cohort
+                )
+                for cohort in entry.cohorts
+            }
+        is_spared = not (entry.test or entry.fold) and any(it.cohorts for it in self.datasets.values())
+        return {} if is_spared else {name: method}
+
+    def _own_methods(self, dataset: str) -> dict[str, Method]:
+        entry, methods = self.datasets[dataset], dict[str, Method]()
+        for name, method in self.validation.items():
+            if isinstance(method, Predefined):
+                methods |= self._given_splits(name, entry)
+            elif isinstance(method, Holdout) and method.repeats == 1 and entry.recall_target:
+                methods[name] = HoldoutWithThreshold(**dict(method))
+            else:
+                methods[name] = method
+        return methods
+
     def validations_of(self, dataset: str) -> list[str]:
         """Those under which the data set's classifiers are scored and compared."""
-        return list(self.validation)
+        return list(self._own_methods(dataset))
 
     def methods_of(self, dataset: str) -> dict[str, Method]:
         """Every way in which the data set is split, by the name that its splits and cells are stored under."""
-        own = {name: whole(self.validation[name]) for name in self.validations_of(dataset)}
+        own = {name: whole(method) for name, method in self._own_methods(dataset).items()}
         sizes = {name: reduced for validation in own for name, reduced in self.sizes_of(validation).items()}
         return {**own, **sizes, **(self.audit.validations() if self.audit else {})}
 
     def sizes_of(self, validation: str) -> dict[str, Reduced]:
         """Of its learning curve, smallest first, by their stored names. The full size is the validation itself."""
-        method = self.validation[validation]
+        method = self.validation.get(validation) or self.validations[validation]
         unnamed = whole(method).model_copy(update={"label": None})
         sizes = sorted(set(method.train_size) - {1})
         return {f"{validation}{SIZE}{size_text(size)}": Reduced(of=unnamed, size=size) for size in sizes}
@@ -154,7 +202,18 @@ class Study(Entry):
 
     def labels(self, section: str) -> dict[str, str]:
         """The shown name of each entry of `datasets`, `classifiers` or `validation`."""
-        return {name: entry.label or name for name, entry in getattr(self, section).items()}
+        entries = self.validations if section == "validation" else getattr(self, section)
+        return {name: entry.label or name for name, entry in entries.items()}
+
+    def is_applied(self, dataset: str) -> bool:
+        """Whether it looks like the study of a model for real use, whose report should say more of calibration."""
+        entry = self.datasets[dataset]
+        return bool(entry.cohorts or entry.subgroups) or any(it.asks_of_data for it in self.classifiers.values())
+
+    @property
+    def score_columns(self) -> list[str]:
+        """Those that classifiers name with `column`."""
+        return sorted({entry.column for entry in self.classifiers.values() if entry.column})
 
     @field_validator("classifiers", mode="before")
     @classmethod
@@ -180,14 +239,12 @@ class Study(Entry):
             self.audit.check(self.classifiers, next(iter(self.validation.values())))
         if ACROSS in map(str.casefold, self.datasets):
             raise ValueError(f"datasets: the name {ACROSS} is reserved. Rename it.")
-        for name, method in self.validation.items():
+        for name, method in self.validations.items():
             if name.endswith((TRANSDUCTIVE, AUDIT)) or SIZE in name:
                 raise ValueError(f"validation: {TRANSDUCTIVE}, {AUDIT} and {SIZE} are reserved. Rename {name!r}.")
             if method.train_size and not self.classifiers_under(name + SIZE):
                 raise ValueError(f"validation.{name}: `train_size` needs a classifier with a `class` to train.")
-        for name, dataset in self.datasets.items():
-            if isinstance(dataset.test, dict):
-                raise ValueError(f"datasets.{name}: no validation uses named test files yet. Give `test` one file.")
+        self._check_cohorts()
         if all(method.method != "predefined" for method in self.validation.values()):
             for name, dataset in self.datasets.items():
                 if dataset.test or dataset.fold:
@@ -196,6 +253,20 @@ class Study(Entry):
                         "Add `validation: {given: {method: predefined}}`."
                     )
         return self
+
+    def _check_cohorts(self) -> None:
+        if not any(entry.cohorts for entry in self.datasets.values()):
+            return
+        deciding = list(self.validations)[:1]
+        for dataset, entry in self.datasets.items():
+            if self.validations_of(dataset)[:1] != deciding:
+                raise ValueError(
+                    f"validation: the first one decides the verdict, but {dataset} has no {deciding[0]}. Put one first "
+                    "that all data sets have, such as `cv: {method: kfold}`."
+                )
+            made = {f"{name}.{cohort}" for name in self.validation for cohort in entry.cohorts}
+            if taken := made & self.validation.keys():
+                raise ValueError(f"validation: {min(taken)!r} is also the name of a test file's validation. Rename it.")
 
 
 def _check_known(key: str, value: str, known: Iterable[str]) -> None:

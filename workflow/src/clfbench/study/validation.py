@@ -92,6 +92,12 @@ class Holdout(RandomMethod):
     repeats: int = Field(1, ge=1, le=MOST_SPLITS, description="The number of test sets.")
 
 
+class HoldoutWithThreshold(Holdout):
+    """A single hold-out of a data set that names a `recall_target`. Its fit also scores the training rows."""
+
+    chooses_threshold: Literal[True] = True
+
+
 class Bootstrap(RandomMethod):
     """Train on rows drawn with replacement, and test on those left out."""
 
@@ -129,6 +135,12 @@ class Predefined(Method):
     method: Literal["predefined"]
 
 
+class External(Predefined):
+    """What `predefined` becomes for each of a data set's named test files."""
+
+    cohort: str
+
+
 class Automatic(Method):
     """`time_series` for a data set that names a `time` column, and 10×10 cross-validation for any other."""
 
@@ -143,6 +155,13 @@ Validation: TypeAlias = Annotated[AnyMethod, Field(discriminator="method")]
 
 TEN_BY_TEN = KFold(method="kfold", folds=10, repeats=10)
 FORWARD = TimeSeries(method="time_series")
+
+
+def as_fitted(method: Method) -> Method:
+    """All of a method that its fits depend on. One fit serves every named test file."""
+    if isinstance(method, Reduced):
+        return method.model_copy(update={"of": as_fitted(method.of)})
+    return method.model_copy(update={"cohort": ""}) if isinstance(method, External) else method
 
 
 def default_validation(have_time: Sequence[bool]) -> dict[str, Method]:

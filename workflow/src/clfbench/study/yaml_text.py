@@ -15,9 +15,21 @@ DEEPEST = 40
 TEXT_KEYS = {
     *("title", "output", "label", "baseline", "path", "member", "sha256", "sheet", "test", "predictions", "experiment"),
     *("target", "columns", "drop", "keep", "categorical", "missing", "unlabelled", "group", "time", "fold"),
-    *("positive", "order", "text", "id", "subgroups"),
+    *("positive", "order", "text", "id", "subgroups", "features", "without", "column"),
 }
-NAME_LISTS = {"columns", "drop", "keep", "categorical", "missing", "unlabelled", "order", "text", "subgroups"}
+NAME_LISTS = {
+    "columns",
+    "drop",
+    "keep",
+    "categorical",
+    "missing",
+    "unlabelled",
+    "order",
+    "text",
+    "subgroups",
+    "features",
+    "without",
+}
 ESTIMATOR_KEYS = {"params", "tune", "vary"}  # below these, keys mean whatever the estimator says
 # Estimator params whose keys are classes.
 CLASS_PARAMS = ("class_weight", "sampling_strategy")

@@ -30,7 +30,8 @@ def compared_files(studies: Sequence[Study], again: Path) -> list[Path]:
     files = [file for pattern in patterns for study in studies for file in stored_files(study, pattern)]
     tables = [Path(paths.TABLE.format(table=name)) for name in paths.TABLE_NAMES]
     tables += sorted(file.relative_to(again) for file in again.glob(paths.TABLE.format(table="*")))
-    return list(dict.fromkeys(files + tables))
+    # An archive may lack the ids, and the rest of their table follows from the predictions.
+    return [file for file in dict.fromkeys(files + tables) if file != Path(paths.ROWS)]
 
 
 def difference(stored: Path, rerun: Path, timings: Collection[str]) -> str | None:

@@ -59,7 +59,7 @@ def export(folder: Path, record: Record, archive: Path, with_data: bool) -> list
     with TemporaryDirectory(prefix="clfbench-export-") as scratch:
         packer = _Packer(folder, record, Path(scratch))
         packer.add_own_files(with_data)
-        packer.add_results()
+        packer.add_results(with_data)
         data = "The data files are included." if with_data else "The data files are not included."
         remarks = "\n".join([data, *packer.remarks])
         readme = README.format(title=packer.study.title, number=record.number, remarks=remarks)
@@ -104,9 +104,13 @@ class _Packer:
         write(copy, blanked.encode(errors="surrogateescape"))
         return copy
 
-    def add_results(self) -> None:
+    def add_results(self, with_data: bool) -> None:
         study, results = self.study, self._record.results
         files = {file: results / file for file in _results(study, self._record)}
+        if with_data:
+            files |= {file: results / file for file in stored_files(study, paths.IDS) if (results / file).is_file()}
+        elif files.pop(Path(paths.ROWS), None):
+            self.remarks.append(f"The rows' ids are not included, and so {paths.ROWS} is left out.")
         notes = list(stored_files(study, paths.FACTS, paths.FITS))
         changed = {file: it for file in notes if (it := cleaned_notes(results / file, self._secrets, self._folder))}
         for file in notes:  # all of them, since their checksum is taken there

@@ -15,6 +15,7 @@ ABSOLUTE_TOLERANCE = 1e-12
 KEY_COLUMNS = {
     *("dataset", "validation", "classifier", "split", "metric", "test", "a", "b"),
     *("estimator", "class", "average", "truth", "predicted"),
+    *("cohort", "column", "level", "rule", "threshold"),
 }
 
 

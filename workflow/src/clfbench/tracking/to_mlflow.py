@@ -8,7 +8,6 @@ import re
 import statistics
 from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
-from itertools import product
 from typing import Any
 
 from clfbench.errors import UserError, naming
@@ -16,6 +15,7 @@ from clfbench.evaluation.result import Assessment, Evaluation
 from clfbench.privacy.settings import resolved
 from clfbench.results import paths
 from clfbench.results.records import Record
+from clfbench.results.stored_study import stored_study
 from clfbench.study.schema import TRANSDUCTIVE, MlflowEntry, Study
 from clfbench.tracking.changes import commit
 
@@ -76,9 +76,9 @@ def _log_cells(uri: str, title: str, record: Record, evaluations: Mapping[str, M
 
     tags = {RECORD_TAG: identity, "clfbench.run": str(record.number), "clfbench.git": commit(manifest)}
     tags |= {_key(f"version.{name}"): version for name, version in manifest["packages"].items()}
-    study = manifest["study"]
-    for cell in product(study["datasets"], study["validation"], study["classifiers"]):
-        if cell in logged:
+    study = stored_study(manifest, record.results)
+    for cell in study.cells():
+        if cell in logged or cell.validation not in evaluations[cell.dataset]:
             continue
         dataset, validation, classifier = cell
         metrics = {
@@ -88,11 +88,12 @@ def _log_cells(uri: str, title: str, record: Record, evaluations: Mapping[str, M
             for name, value in _metrics(evaluations[dataset][view].assessments[classifier])
             if math.isfinite(value)
         }
+        method = study.validations[validation].model_dump()
         run = client.create_run(experiment, run_name=" / ".join(cell)[:LONGEST_KEY], tags=tags).info
         client.log_batch(
             run.run_id,
             metrics=[Metric(name, value, run.start_time, 0) for name, value in metrics.items()],
-            params=[Param(name, value) for name, value in _params(manifest, *cell).items()],
+            params=[Param(name, value) for name, value in _params(manifest, method, *cell).items()],
         )
         client.set_terminated(run.run_id, "FINISHED" if metrics else "FAILED")
 
@@ -109,7 +110,9 @@ def _metrics(assessment: Assessment) -> Iterator[tuple[str, float]]:
             yield f"{name}.sd", statistics.stdev(defined)
 
 
-def _params(manifest: Mapping[str, Any], dataset: str, validation: str, classifier: str) -> dict[str, str]:
+def _params(
+    manifest: Mapping[str, Any], method: Mapping[str, Any], dataset: str, validation: str, classifier: str
+) -> dict[str, str]:
     study = manifest["study"]
     entry = study["classifiers"][classifier]
     values = {
@@ -118,9 +121,10 @@ def _params(manifest: Mapping[str, Any], dataset: str, validation: str, classifi
         "validation": validation,
         "classifier": classifier,
         "seed": study["seed"],
-        **{key: entry[key] for key in ("class", "predictions", "preprocess")},
+        **{key: entry[key] for key in ("class", "predictions", "column", "preprocess", "threshold")},
+        **{key: entry[key] or None for key in ("features", "without")},
     }
-    groups = {"validation": study["validation"][validation], "params": entry["params"], "tune": entry["tune"]}
+    groups = {"validation": method, "params": entry["params"], "tune": entry["tune"]}
     values = {key: value for key, value in values.items() if value is not None}
     values |= {f"{group}.{key}": value for group, each in groups.items() for key, value in each.items()}
     return {

@@ -2,18 +2,21 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from clfbench.arrays import Array
 from clfbench.data.dataset import NO_LABEL, Dataset
+from clfbench.errors import UserError
+from clfbench.training import thresholds
 from clfbench.training.class_codes import ClassCodes
 from clfbench.training.components import components, is_sampler
 from clfbench.training.predictions import ScoreKind
@@ -24,6 +27,15 @@ class Answers:
     predicted: Array  # indices into the data set's classes
     scores: Array | None  # a column for each of those
     kind: ScoreKind
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """It has scores only if every part has."""
+        predicted = np.concatenate([part.predicted for part in parts])
+        scores = [part.scores for part in parts if part.scores is not None]
+        if len(scores) < len(parts):
+            return cls(predicted, None, "labels")
+        return cls(predicted, np.concatenate(scores), parts[0].kind)
 
 
 def features_of(dataset: Dataset, rows: Array, by_name: bool) -> Any:
@@ -37,6 +49,7 @@ class Model:
     by_name: bool  # whether it takes `Dataset.frame`, or else rows of `Dataset.features`
     candidate: dict[str, Any]  # its values of `tune`
     applied: list[str]  # what `auto` did that the entry does not tell, in words that the methods text knows
+    threshold: float | None = None  # None: the estimator's own `predict` gives the labels
 
     @property
     def estimator(self) -> Any:
@@ -72,7 +85,15 @@ class Model:
             if hasattr(self.estimator, "min_categories"):
                 error.add_note("A test row has a higher category than any training row. Set `min_categories`.")
             raise
-        return Answers(self.labels(features, len(rows)), scores, kind)
+        if self.threshold is None:
+            return Answers(self.labels(features, len(rows)), scores, kind)
+        if scores is None:
+            raise UserError(thresholds.NO_SCORES)
+        if kind == "probabilities" and not 0 <= self.threshold <= np.nextafter(1, 2):
+            raise UserError(
+                f"`threshold` is {self.threshold:g}, but the scores are probabilities. Give one from 0 to 1."
+            )
+        return Answers(thresholds.called(scores, self.threshold, int(self.codes.present[1])), scores, kind)
 
     def labels(self, features: Any, rows: int) -> Array:
         """For features that have passed through the steps."""

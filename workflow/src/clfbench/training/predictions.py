@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +12,32 @@ import pyarrow.parquet as pq
 
 from clfbench.arrays import Array
 from clfbench.files import read_json, replacing, write_json
+from clfbench.splitting.splits import NO_ROWS, Splits
 
 ScoreKind: TypeAlias = Literal["probabilities", "scores", "labels"]
 
 MOST_WARNINGS = 10
 APPARENT = -1  # the split number of the bootstrap's fit on all rows
+
+
+def fit_numbers(splits: Splits) -> range:
+    """The split numbers of all the fits that a cell needs."""
+    return range(APPARENT if splits.design.traits.resamples else 0, len(splits))
+
+
+class FitRows(NamedTuple):
+    train: Array
+    test: Array
+    hidden: Array
+    seen: Array  # those of its own rows that the model predicts, as in `Cell.seen`
+
+
+def fit_rows(splits: Splits, number: int) -> FitRows:
+    if number == APPARENT:
+        return FitRows(splits.labelled, NO_ROWS, NO_ROWS, splits.labelled)
+    train, split = splits.train_rows(number), splits.splits[number]
+    seen = np.flatnonzero(np.bincount(train)) if splits.design.traits.resamples else split.hidden
+    return FitRows(train, split.test, split.hidden, seen)
 
 
 @dataclass(frozen=True)
@@ -98,6 +119,8 @@ class Fits:
     fingerprint: str = ""  # of the stored fits that these are a copy of
     applied: list[str] = field(default_factory=list)  # words for what preprocessing really did, on any split
     errors: dict[str, str] = field(default_factory=dict)  # by split number; only in the audit may single fits fail
+    thresholds: list[float] = field(default_factory=list)  # of each split, where the classifier has one
+    positive_scores: list[float] = field(default_factory=list)  # as in `Fit`, where there is one test set
 
     def save(self, path: Path) -> None:
         write_json(path, asdict(self))
@@ -144,6 +167,15 @@ class Fit:
     warnings: list[str]
     error: str | None = None
     applied: list[str] = field(default_factory=list)  # words for what preprocessing really did
+    threshold: float | None = None
+    # Of positive training rows, from models that had not seen them. The operating point is chosen on these.
+    positive_scores: list[float] = field(default_factory=list)
+
+    def within(self, splits: Splits) -> Self:
+        """A fit predicts all named test files at once, and each of their validations takes its own rows."""
+        if not splits.design.cohort:
+            return self
+        return replace(self, test=self.test.take(np.isin(self.test.row, splits.splits[self.split].test)))
 
     @classmethod
     def failed(cls, split: int, error: str) -> Self:
@@ -172,6 +204,8 @@ def gather(fits: Iterable[Fit], fingerprint: str = "") -> Cell:
             fingerprint=fingerprint,
             errors=errors,
             applied=sorted({word for fit in fits for word in fit.applied}),
+            thresholds=[fit.threshold for fit in scored if fit.threshold is not None],
+            positive_scores=scored[0].positive_scores if len(scored) == 1 else [],
         ),
     )
 

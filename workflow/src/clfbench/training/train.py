@@ -3,6 +3,7 @@
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
@@ -11,17 +12,15 @@ from clfbench.arrays import Array
 from clfbench.data.dataset import NO_LABEL, Dataset
 from clfbench.measures import Measure
 from clfbench.splitting.splits import NO_ROWS, Splits
-from clfbench.study.classifiers import ClassifierEntry
+from clfbench.study.classifiers import Aim, ClassifierEntry
+from clfbench.training.columns import with_own_columns
+from clfbench.training.inner_scores import inner_scores
 from clfbench.training.learner import Learner, Training
 from clfbench.training.model import Answers, Model
-from clfbench.training.predictions import APPARENT, Fit, Predictions
+from clfbench.training.predictions import Fit, Predictions, fit_rows
 from clfbench.training.size import complexity, pickled_bytes
+from clfbench.training.thresholds import for_aim, to_keep
 from clfbench.training.tuning import Objective, best_candidate
-
-
-def fit_numbers(splits: Splits) -> range:
-    """The split numbers of all the fits that a cell needs."""
-    return range(APPARENT if splits.design.traits.resamples else 0, len(splits))
 
 
 def fit_seeds(seed: int, number: int, count: int = 1) -> list[int]:
@@ -31,22 +30,16 @@ def fit_seeds(seed: int, number: int, count: int = 1) -> list[int]:
 
 
 def fit_model(
-    dataset: Dataset,
-    train: Array,
-    entry: ClassifierEntry,
-    seed: int,
-    objective: Objective,
-    *,
-    unlabelled: Array = NO_ROWS,
-    is_ordered: bool = False,
+    dataset: Dataset, train: Array, entry: ClassifierEntry, seed: int, objective: Objective, *, is_ordered: bool = False
 ) -> Model:
     """Tune and fit on these rows. With a split's rows and seed (`fit_seeds`), it is the model that was validated.
 
     Its `pipeline` takes a DataFrame, or a sparse matrix for sparse data, and holds nothing of clfbench.
     """
-    learner = Learner(entry, dataset, objective.problem, is_ordered, for_new_data=True)
+    learner = Learner(entry, with_own_columns(entry, dataset), objective.problem, is_ordered, for_new_data=True)
+    unlabelled = _unlabelled_rows(learner, train, NO_ROWS) if entry.is_semi_supervised else NO_ROWS
     with learner.using_cores():
-        return _tuned_model(learner, objective.measure, train, unlabelled, seed)
+        return _finished_model(Training(learner, train, unlabelled, seed), objective.measure)[0]
 
 
 def fit_splits(
@@ -60,48 +53,73 @@ def fit_splits(
     """Each fit depends on its own split alone, so any division of the numbers among workers gives the same."""
     # A test file is predicted by the very pipeline that a user gets, so that the two agree to the last digit.
     tests_a_file = dataset.held_out is not None and bool(dataset.held_out[splits.splits[0].test].any())
-    learner = Learner(entry, dataset, objective.problem, splits.design.traits.is_ordered, for_new_data=tests_a_file)
+    is_ordered = splits.design.traits.is_ordered
+    learner = Learner(entry, with_own_columns(entry, dataset), objective.problem, is_ordered, tests_a_file)
     for number in numbers:
         with learner.using_cores():
             fit = _fit(learner, splits, number, seed, objective.measure)
         yield fit
 
 
-def _tuned_model(learner: Learner, measure: Measure, train: Array, unlabelled: Array, seed: int) -> Model:
-    chosen = best_candidate(learner, measure, train, unlabelled, seed) if learner.entry.tune else {}
-    return Training(learner, train, unlabelled, seed).fit(chosen)
+def _finished_model(training: Training, measure: Measure) -> tuple[Model, list[float]]:
+    """Tuned, and with its threshold. If that was chosen, also the positive rows' scores on which it was."""
+    learner, threshold = training.learner, training.learner.entry.threshold
+    chosen = {}
+    if learner.entry.tune:
+        chosen = best_candidate(learner, measure, training.train, training.unlabelled, training.seed)
+    model = training.fit(chosen)
+    if not isinstance(threshold, Aim):
+        return replace(model, threshold=threshold), []
+    scores, is_positive = inner_scores(training, chosen)
+    return replace(model, threshold=for_aim(threshold, scores, is_positive)), to_keep(scores[is_positive])
+
+
+def _for_operating_point(training: Training, model: Model) -> list[float]:
+    """The classifier is sound without one, so a failure here must not cost its predictions."""
+    try:
+        scores, is_positive = inner_scores(training, model.candidate)
+    except Exception as error:
+        warnings.warn(f"no operating point was chosen, as a fit on fewer rows failed: {error}", stacklevel=1)
+        return []
+    return to_keep(scores[is_positive])
 
 
 def _fit(learner: Learner, splits: Splits, number: int, seed: int, measure: Measure) -> Fit:
-    dataset, entry = learner.dataset, learner.entry
-    if number == APPARENT:
-        train, test, hidden, seen = splits.labelled, NO_ROWS, NO_ROWS, splits.labelled
-    else:
-        train, test, hidden = splits.train_rows(number), splits.splits[number].test, splits.splits[number].hidden
-        seen = np.flatnonzero(np.bincount(train)) if splits.design.traits.resamples else hidden
+    dataset, entry, design = learner.dataset, learner.entry, splits.design
+    train, test, hidden, seen = fit_rows(splits, number)
+    parts = [test if len(test) else seen]
+    if design.cohort:  # one fit predicts every test file, each by itself
+        parts = [partition.labelled(dataset.labels).test for partition in dataset.partitions]
+        test = np.concatenate(parts)
     unlabelled = NO_ROWS
     if entry.is_semi_supervised:
         unlabelled = np.union1d(_unlabelled_rows(learner, train, test), hidden)
     first_seed, *other_seeds = fit_seeds(seed, number, 1 + entry.refits)
+    training = Training(learner, train, unlabelled, first_seed)
 
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert caught is not None
         start = perf_counter()
-        model = _tuned_model(learner, measure, train, unlabelled, first_seed)
+        model, positive_scores = _finished_model(training, measure)
         fitted = perf_counter()
-        answers = model.predict(dataset, test if len(test) else seen)
+        answers = Answers.join([model.predict(dataset, rows) for rows in parts])
         predicted = perf_counter()
         on_seen = model.predict(dataset, seen) if len(test) and len(seen) else answers
         measured = {
             "fit_seconds": fitted - start,
-            "predict_seconds": predicted - fitted,
+            "predict_seconds": (predicted - fitted) / len(parts),
             "model_bytes": pickled_bytes(model.pipeline),
             "complexity": complexity(model.estimator),
         }
         if other_seeds and len(test):
             refits = (Training(learner, train, unlabelled, other).fit(model.candidate) for other in other_seeds)
-            labels = [answers.predicted, *(refit.predict(dataset, test).predicted for refit in refits)]
-            measured["reliability"] = _agreement(labels)
+            again = (replace(refit, threshold=model.threshold).predict(dataset, test) for refit in refits)
+            measured["reliability"] = _agreement([each.predicted for each in (answers, *again)])
+        has_operating_point = learner.problem.positive is not None and answers.scores is not None
+        if not (design.chooses_threshold and has_operating_point):
+            positive_scores = []
+        elif not positive_scores:
+            positive_scores = _for_operating_point(training, model)
     return Fit(
         number,
         _stored(number, test, answers),
@@ -111,6 +129,8 @@ def _fit(learner: Learner, splits: Splits, number: int, seed: int, measure: Meas
         model.candidate,
         sorted({_first_paragraph(item) for item in caught}),
         applied=[*model.applied, "hypercube"] if entry.candidate_count < entry.grid_size else model.applied,
+        threshold=model.threshold,
+        positive_scores=positive_scores,
     )
 
 

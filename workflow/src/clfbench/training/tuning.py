@@ -15,7 +15,8 @@ from clfbench.errors import UserError
 from clfbench.measures import Measure
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Stack
-from clfbench.study.classifiers import ClassifierEntry, Distribution
+from clfbench.study.classifiers import Aim, ClassifierEntry, Distribution
+from clfbench.training import thresholds
 from clfbench.training.build import build
 from clfbench.training.estimators import is_invalid_param
 from clfbench.training.learner import Learner, Training
@@ -94,10 +95,13 @@ def best_candidate(learner: Learner, measure: Measure, train: Array, unlabelled:
 def _answer(training: Training, candidate: dict[str, Any], measure: Measure, rows: int) -> Array:
     """The labels or the scores of the test rows, whichever the measure needs."""
     model, features = training.fit_and_transform(candidate)
-    if measure.needs == "labels":
+    has_threshold = training.learner.entry.threshold is not None
+    if measure.needs == "labels" and not has_threshold:
         return model.labels(features, rows)
     scores, kind = model.scores(features, rows)
-    if scores is None or kind not in (measure.needs, "probabilities"):
+    if scores is None and has_threshold:
+        raise UserError(thresholds.NO_SCORES)
+    if scores is None or (measure.needs == "probabilities" and kind != "probabilities"):
         raise ValueError(
             f"tuning for {measure.label} needs {measure.needs}, and this classifier gives none. "
             "Name another measure in its `search`, as in `search: {metric: accuracy}`."
@@ -115,9 +119,20 @@ def _values(answers: Sequence[list[Array]], truths: list[Array], measure: Measur
     if measure.needs != "labels":
         stacks = (Stack(split, truth, scores.argmax(axis=1), scores, len(truths), learner.problem) for scores in joined)
         return np.array([mean_of_defined(measure.compute(stack)) for stack in stacks])
+    if learner.entry.threshold is not None:
+        joined = [_at_threshold(scores, truth, learner) for scores in joined]
     confusions = [Stack(split, truth, predicted, None, len(truths), learner.problem).confusion for predicted in joined]
     by_fold = np.array([measure.compute(confusion) for confusion in confusions])
     if measure.pooled or np.isnan(by_fold).any():
         # A mean over the defined folds would reward a candidate that hardly ever predicts a class.
         return np.array([measure.compute(confusion.pooled()) for confusion in confusions])
     return np.asarray(by_fold.mean(axis=1))
+
+
+def _at_threshold(scores: Array, truth: Array, learner: Learner) -> Array:
+    """A candidate's labels. Where the threshold has an aim, each candidate gets its own."""
+    threshold, positive = learner.entry.threshold, learner.problem.positive
+    assert threshold is not None and positive is not None
+    if isinstance(threshold, Aim):
+        threshold = thresholds.for_aim(threshold, scores[:, positive], truth == positive)
+    return thresholds.called(scores, threshold, positive)

@@ -42,6 +42,8 @@ def _described(study: Study, members: list[str]) -> str:
         return described_family(study, members)
     entry = study.classifiers[members[0]]
     what = with_params(entry.class_path, entry.params) if entry.class_path else "predictions made elsewhere"
+    if entry.column:
+        what = f"the existing score {entry.column}, taken as it is"
     return f"{entry.label or members[0]} ({what})"
 
 

@@ -3,6 +3,7 @@
 from clfbench.formatting import listing
 from clfbench.libraries import LIBRARIES
 from clfbench.report.bibliography import cite, cited, reference, resolve
+from clfbench.report.methods.applied import cohorts_and_subgroups, columns_and_thresholds
 from clfbench.report.methods.classifiers import classifiers, failures, unlabelled
 from clfbench.report.methods.data import data
 from clfbench.report.methods.experiments import leaderboard, learning_curves
@@ -24,8 +25,19 @@ def methods(results: Results) -> list[str]:
     """Its paragraphs. Each part yields whole sentences, and none where it does not apply."""
     if study := results.study:
         paragraphs = [
-            [*data(results, study), *classifiers(results, study), *unlabelled(study), *failures(results)],
-            [*validation(results, study), *learning_curves(study), *estimates(results)],
+            [
+                *data(results, study),
+                *classifiers(results, study),
+                *columns_and_thresholds(results, study),
+                *unlabelled(study),
+                *failures(results),
+            ],
+            [
+                *validation(results, study),
+                *learning_curves(study),
+                *estimates(results),
+                *cohorts_and_subgroups(results, study),
+            ],
         ]
     else:
         paragraphs = [[*given_scores(results), *estimates(results)]]

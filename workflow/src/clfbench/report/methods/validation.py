@@ -16,11 +16,11 @@ def design_of(results: Results, view: str) -> str:
 
 
 def validation(results: Results, study: Study) -> Iterator[str]:
-    first, *others = (design_of(results, name) + cite(method.reference) for name, method in study.validation.items())
+    first, *others = (design_of(results, name) + cite(method.reference) for name, method in study.validations.items())
     also = f" and, in addition, under {listing(others, EVERY)}" if others else ""
     yield f"Performance was estimated under {first}{also}."
     yield f"All classifiers had the same splits, and the random seed was {study.seed}."
-    if set(results.views) - set(study.validation):
+    if set(results.views) - set(study.validations):
         yield "Training rows whose labels were hidden were scored separately."
     measure = results.question.measure
     yield f"The main measure was {measure.label}{cite(measure.reference)}."

@@ -8,9 +8,10 @@ from math import nan
 from typing import TypeAlias
 
 from clfbench.comparison.result import Comparison, Difference
-from clfbench.evaluation.result import Estimate
+from clfbench.evaluation.result import Estimate, OperatingPoint
 from clfbench.formatting import UNDEFINED, number, p_value
 from clfbench.latex import latex
+from clfbench.report.applied_tables import KEY_MEASURES
 from clfbench.results.learning_curves import curve_of
 from clfbench.results.results import Results
 from clfbench.study.validation import size_text
@@ -18,8 +19,6 @@ from clfbench.verdicts.wording import difference_decimals, estimate_decimals
 
 # The names that make up a key, and its parts by name.
 Row: TypeAlias = tuple[tuple[str, ...], dict[str, str]]
-
-OPERATING_POINT = ("specificity", "recall", "threshold", "precision_at_prevalence", "target_precision_at_prevalence")
 
 
 def study_rows(results: Results) -> Iterator[Row]:
@@ -87,7 +86,24 @@ def _estimates(results: Results, dataset: str, view: str) -> Iterator[Row]:
                 parts["rank"] = number(comparison.mean_ranks[classifier], 2)
             yield (classifier, name), parts | {key: number(value) for key, value in it.bootstrap.get(name, {}).items()}
     for point in evaluation.operating_points:
-        yield (point.classifier, "operating_point"), {name: number(getattr(point, name)) for name in OPERATING_POINT}
+        yield (point.classifier, "operating_point"), _operating_point(point)
+    for group in evaluation.subgroups:
+        for classifier, estimates in group.estimates.items():
+            for name in sorted(estimates.keys() & {results.question.measure.name, *KEY_MEASURES}):
+                decimals = estimate_decimals(results.measures[name], [estimates[name]])
+                yield (classifier, name, group.column, group.level), _with_interval(estimates[name], decimals)
+
+
+def _operating_point(point: OperatingPoint) -> dict[str, str]:
+    values = {
+        "specificity": point.at_target.value("specificity"),
+        "recall": point.at_target.value("recall"),
+        "threshold": point.at_target.threshold,
+        "own_threshold": point.own.threshold,
+        "precision_at_prevalence": point.own.value("precision_at_prevalence"),
+        "target_precision_at_prevalence": point.at_target.value("precision_at_prevalence"),
+    }
+    return {name: number(value) for name, value in values.items()}
 
 
 def _means(results: Results, comparison: Comparison) -> Iterator[Row]:

@@ -1,0 +1,64 @@
+"""Named test files."""
+
+import pytest
+from pydantic import ValidationError
+
+from applied.clinic import CV, GIVEN, LOGISTIC, Clinic, visits
+from clfbench.errors import UserError
+from clfbench.study.schema import Study
+
+COHORTS = {"oslo": visits(120, 1, ["oslo"]), "bergen": visits(80, 2, ["bergen"])}
+
+
+def test_each_cohort_is_judged_apart_as_if_it_were_the_only_test_file(tmp_path):
+    classifiers = {"lr": LOGISTIC | {"tune": {"C": [0.1, 1]}, "threshold": {"recall": 0.9}}}
+    both = Clinic(tmp_path, visits(), GIVEN, COHORTS, classifiers, group="patient")
+    for name, frame in COHORTS.items():
+        alone = Clinic(tmp_path, visits(), GIVEN, {"test": frame}, classifiers, group="patient")
+        found, expected = (it.assessments["lr"].estimates for it in (both.evaluation(f"v.{name}"), alone.evaluation()))
+        assert all(found[measure] == expected[measure] for measure in ("roc_auc", "recall"))
+
+
+def test_cohorts_are_described_beside_the_development_rows(tmp_path):
+    gappy = COHORTS["oslo"].assign(age=lambda it: it.age.where(it.index >= 6))
+    facts = Clinic(tmp_path, visits(), GIVEN, {"oslo": gappy}, group="patient").dataset.facts
+    found = {it[:3]: it[3:] for it in facts.characteristics}
+    assert found["oslo", "age", ""] == pytest.approx((114, 6, gappy.age.mean(), gappy.age.std()))
+    assert found["", "outcome", "ill"] == (400, 0, (visits().outcome == "ill").mean(), None)
+    assert (facts.development_groups, facts.cohorts[0].groups) == (200, 60)
+    assert "person" not in repr(facts)
+
+
+def test_a_test_file_has_no_say_in_the_classes(tmp_path):
+    mostly_ill = visits(2000, 1).assign(outcome=["ill"] * 1990 + ["well"] * 10)
+    assert Clinic(tmp_path, visits(), GIVEN, {"oslo": mostly_ill}).problem.positive == 0
+    unclear = {"oslo": COHORTS["oslo"].assign(outcome=lambda it: it.outcome.where(it.index != 4, "unclear"))}
+    with pytest.raises(UserError, match=r"oslo\.csv, line 6: the label 'unclear' .* `unlabelled`"):
+        Clinic(tmp_path, visits(), GIVEN, unclear)
+    assert len(Clinic(tmp_path, visits(), GIVEN, unclear, unlabelled=["unclear"]).cells("v.oslo")["lr"].test) == 119
+
+
+def study_of(validation, **tests):
+    datasets = {name: {"path": f"{name}.csv", "test": test} for name, test in tests.items()}
+    return Study.model_validate({"datasets": datasets, "classifiers": {"lr": LOGISTIC}, "validation": validation})
+
+
+def test_a_data_set_has_the_validations_of_its_own_files():
+    study = study_of({"cv": CV, "external": GIVEN | {"label": "New"}}, a={"oslo": "o.csv"}, b="t.csv", c=None)
+    assert [study.validations_of(name) for name in "abc"] == [["cv", "external.oslo"], ["cv", "external"], ["cv"]]
+    assert study.labels("validation") == {"cv": "cv", "external.oslo": "New: oslo", "external": "New"}
+
+
+@pytest.mark.parametrize(
+    ("validation", "tests", "message"),
+    [
+        ({"x": GIVEN}, {"a": {"oslo": "o.csv"}, "b": None}, "b has no x.oslo"),
+        ({"x": GIVEN, "x.oslo": CV}, {"a": {"oslo": "o.csv"}}, "Rename"),
+        ({"x": GIVEN}, {"a": {"audit": "o.csv"}}, "reserved"),
+        ({"x": GIVEN}, {"a": {"Oslo": "o.csv", "oslo": "p.csv"}}, "letter case"),
+        ({"cv": CV}, {"a": {"oslo": "o.csv"}}, "no validation uses them"),
+    ],
+)
+def test_unclear_validations_are_refused(validation, tests, message):
+    with pytest.raises(ValidationError, match=message):
+        study_of(validation, **tests)

@@ -1,0 +1,59 @@
+"""Classifiers with their own columns, and existing scores."""
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from applied.clinic import GIVEN, LOGISTIC, Clinic, visits
+from clfbench.errors import UserError
+
+
+def test_own_columns_equal_a_data_set_of_only_those(tmp_path):
+    classifiers = {
+        "some": LOGISTIC | {"features": ["Age", "sex"]},
+        "rest": LOGISTIC | {"without": ["marker", "points", "site"]},
+    }
+    cells = Clinic(tmp_path, visits(), classifiers=classifiers, group="patient").cells()
+    narrow = Clinic(tmp_path, visits(), drop=["marker", "points", "site"], group="patient", duplicates="independent")
+    for cell in cells.values():
+        assert np.array_equal(cell.test.scores, narrow.cells()["lr"].test.scores)
+
+
+@pytest.mark.parametrize("drop", [[], ["points"]])
+def test_a_score_enters_as_it_is_even_if_models_may_not_use_it(tmp_path, drop):
+    test, classifiers = visits(200, 1), {"score": {"column": "points", "threshold": 2}}
+    clinic = Clinic(tmp_path, visits(), GIVEN, {"test": test}, classifiers, drop=drop)
+    found = clinic.evaluation().assessments["score"].estimates
+    assert ("points" in clinic.dataset.columns) != bool(drop)
+    assert found["roc_auc"].value == pytest.approx(metrics.roc_auc_score(test.outcome == "ill", test.points))
+    assert found["recall"].value == pytest.approx(metrics.recall_score(test.outcome == "ill", test.points >= 2))
+    assert "no probabilities" in found["calibration_slope"].why_undefined
+
+
+def test_a_score_between_0_and_1_is_a_probability(tmp_path):
+    frame = visits().assign(risk=lambda it: 1 / (1 + np.exp(1 - it.marker)), flag=lambda it: it.marker > 0)
+    classifiers = {"risk": {"column": "risk"}, "flag": {"column": "flag"}}
+    clinic = Clinic(tmp_path, frame, {"method": "bootstrap", "replicates": 5}, classifiers=classifiers)
+    cells = clinic.cells()
+    assert [(it.fits.score_kind, it.fits.thresholds[0]) for it in cells.values()] == [
+        ("probabilities", 0.5),
+        ("scores", 1),
+    ]
+    apparent = clinic.evaluation().assessments["risk"].bootstrap["brier"]["apparent"]
+    assert apparent == pytest.approx(metrics.brier_score_loss(frame.outcome == "ill", frame.risk))
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        (LOGISTIC | {"without": ["markr"]}, "Did you mean 'marker'"),
+        (LOGISTIC | {"features": ["outcome"]}, "not a feature"),
+        (LOGISTIC | {"features": ["age"], "without": ["age"]}, "leaves no feature"),
+        ({"column": "sex"}, "must be a number"),
+        ({"column": "points"}, "missing in 1 row, first in data row 4"),
+    ],
+)
+def test_columns_that_cannot_serve_are_refused(tmp_path, entry, message):
+    frame = visits(80).assign(points=lambda it: it.points.where(it.index != 3))
+    with pytest.raises(UserError, match=message):
+        Clinic(tmp_path, frame, classifiers={"it": entry}).cells()

@@ -1,0 +1,171 @@
+"""The final model takes a plain DataFrame, gives the user's labels, and is the one that was validated."""
+
+import json
+import pickle
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+from applied.clinic import FOREST, GIVEN, LOGISTIC, Clinic, visits
+from clfbench.api.fitting import fit_final
+from clfbench.api.model_files import description_of, save_model
+from clfbench.cli import main
+from clfbench.errors import UserError
+
+
+class Plain:
+    """It owes nothing to scikit-learn."""
+
+    def __init__(self, api_key=None, keeps_header=False):
+        self.api_key, self.header = api_key, keeps_header and f"Bearer {api_key}"
+
+    def fit(self, features, labels):
+        self.centres = np.array([np.asarray(features)[labels == code].mean(axis=0) for code in range(labels.max() + 1)])
+
+    def predict_proba(self, features):
+        nearness = np.exp(-np.linalg.norm(np.asarray(features)[:, None] - self.centres, axis=2))
+        return nearness / nearness.sum(axis=1, keepdims=True)
+
+    def predict(self, features):
+        return self.predict_proba(features).argmax(axis=1)
+
+
+PLAIN = {"class": f"{__name__}.Plain"}
+BOOSTER = {"params": {"n_estimators": 10}}
+ENTRIES = {
+    "tuned": LOGISTIC | {"tune": {"C": [0.01, 1]}, "threshold": {"recall": 0.9}, "without": ["points"]},
+    "forest": FOREST | {"preprocess": ["auto", {"class": "imblearn.over_sampling.RandomOverSampler"}]},
+    "svm": {"class": "sklearn.svm.SVC"},
+    "svm at": {"class": "sklearn.svm.SVC", "threshold": -0.5},
+    "xgboost": BOOSTER | {"class": "xgboost.XGBClassifier", "threshold": {"specificity": 0.8}},
+    "lightgbm": {
+        "class": "lightgbm.LGBMClassifier",
+        "preprocess": "none",
+        "params": {"n_estimators": 10, "verbose": -1},
+    },
+    "plain": PLAIN,
+    "plain at": PLAIN | {"threshold": 0.45},
+}
+
+
+def awkward(rows, seed, sites):
+    """With gaps, a code for a missing value, and categories that pandas reads as numbers."""
+    frame = visits(rows, seed, sites)
+    return frame.assign(
+        age=frame.age.where(frame.index % 11 > 0, -999),
+        sex=frame.sex.where(frame.index % 13 > 0),
+        ward=pd.Series(np.where(frame.marker > 0, "01", "02")).where(frame.index % 7 > 0),
+        smokes=frame.points > 2,
+    )
+
+
+def saved(clinic, classifier):
+    final = fit_final(clinic.study, classifier, "d", clinic.dataset)
+    file = clinic.folder / "model.joblib"
+    save_model(final.estimator, description_of(final, clinic.study, classifier, "d", {}), clinic.study, file)
+    return file
+
+
+def predicted(file, data):
+    assert main(["predict", str(file), str(data), "--out", str(file.with_name("out.csv"))]) == 0
+    return pd.read_csv(file.with_name("out.csv"), dtype=str)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ENTRIES)
+def test_it_repeats_the_external_validation_exactly(tmp_path, name):
+    cohorts = {"oslo": awkward(60, 1, ["east", "oslo"]), "bergen": awkward(40, 2, ["bergen"])}
+    reading = {"group": "patient", "missing": ["-999"], "categorical": ["ward"]}
+    clinic = Clinic(tmp_path, awkward(200, 0, ["east", "west"]), GIVEN, cohorts, {"it": ENTRIES[name]}, **reading)
+    cell, file = clinic.cells("v.oslo")["it"], saved(clinic, "it")
+    labels = np.array(["ill", "well"])[cell.test.predicted].tolist()
+
+    by_command = predicted(file, tmp_path / "oslo.csv")
+    assert list(by_command) == ["row", "predicted", "score_ill", "score_well", "patient"]
+    assert by_command.predicted.tolist() == labels
+    assert np.array_equal(by_command[["score_ill", "score_well"]].map(float), cell.test.scores)
+
+    model, frame = joblib.load(file), pd.read_csv(tmp_path / "oslo.csv").iloc[:, ::-1]
+    assert b"clfbench" not in file.read_bytes()
+    assert model.classes_.tolist() == ["ill", "well"]
+    assert model.predict(frame).tolist() == labels
+    expected = metrics.roc_auc_score(frame.outcome == "ill", cell.test.scores[:, 0])
+    assert metrics.get_scorer("roc_auc")(model, frame, frame.outcome) == pytest.approx(expected)
+    assert pickle.loads(pickle.dumps(model)).predict(frame).tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [([0, 1], None), ([0, 1], "0"), ([False, True], None), ([10, -2], None), ([3, 20, 100], None), (list("cab"), None)],
+)
+def test_labels_keep_their_type(tmp_path, labels, positive):
+    frame = visits(120).assign(outcome=lambda it: np.array(labels)[pd.qcut(it.marker, len(labels), labels=False)])
+    entry = LOGISTIC | ({"threshold": 0.5} if len(labels) == 2 else {})
+    file = saved(Clinic(tmp_path, frame, classifiers={"lr": entry}, positive=positive), "lr")
+    model = joblib.load(file)
+    assert model.classes_.tolist() == sorted(labels)
+    assert model.score(frame, frame.outcome) > 0.9
+    assert np.array_equal(model.classes_[model.predict_proba(frame).argmax(axis=1)], model.predict(frame))
+    assert predicted(file, tmp_path / "development.csv").predicted.tolist() == list(map(str, model.predict(frame)))
+
+
+def test_its_coefficients_can_be_read_and_fitting_it_again_changes_nothing(tmp_path):
+    frame = visits(200)
+    model = joblib.load(saved(Clinic(tmp_path, frame, drop=["site", "points"]), "lr"))
+    coefficients = dict(zip(model[:-1].get_feature_names_out(), model[-1].coef_[0], strict=True))
+    assert set(coefficients) == {"age", "marker", "sex_f", "sex_m"}
+    assert coefficients["marker"] > 0.5  # for the positive class
+    before = model.predict_proba(frame)
+    assert np.array_equal(model.fit(frame[:30], frame.outcome[:30]).predict_proba(frame), before)
+
+
+def test_free_text_and_sparse_data(tmp_path):
+    frame = visits(80).assign(note=lambda it: (it.outcome + " since the last visit").where(it.index % 9 > 0))
+    file = saved(Clinic(tmp_path, frame, text=["note"]), "lr")
+    assert joblib.load(file).score(frame, frame.outcome) > 0.9
+    lines = [f"{index % 2} {index % 2 + 1}:1 {index % 17 + 3}:{index + 1}\n" for index in range(60)]
+    (tmp_path / "rows.svm").write_text("".join(lines))
+    clinic = Clinic(tmp_path, frame, path="rows.svm", target=None, id=None)
+    assert clinic.dataset.is_sparse
+    assert predicted(saved(clinic, "lr"), tmp_path / "rows.svm").predicted.tolist() == ["0", "1"] * 30
+
+
+def test_predict_refuses_what_it_cannot_do(tmp_path, capsys):
+    file = saved(Clinic(tmp_path, visits(80)), "lr")
+    visits(10).drop(columns=["marker", "outcome"]).to_csv(tmp_path / "new.csv", index=False)
+
+    def complaint(data="new.csv", out="out.csv"):
+        assert main(["predict", str(file), str(tmp_path / data), "--out", str(tmp_path / out)]) == 2
+        return capsys.readouterr().err
+
+    assert "lacks columns that the study's data has: 'marker'" in complaint()
+    assert "would replace" in complaint(out="new.csv")
+    joblib.dump("another model", file)
+    assert "describes another model" in complaint("development.csv")
+    with pytest.raises(ValueError, match="marker"):
+        fit_final((it := Clinic(tmp_path, visits(80))).study, "lr", "d", it.dataset).estimator.predict(
+            visits(10).drop(columns="marker")
+        )
+
+
+def test_a_model_file_holds_no_secret(tmp_path, monkeypatch):
+    secret = "made-up-value-for-this-test"
+    monkeypatch.setenv("MY_KEY", secret)
+    classifiers = {
+        "variable": PLAIN | {"params": {"api_key": {"env": "MY_KEY"}}},
+        "derived": PLAIN | {"params": {"api_key": {"env": "MY_KEY"}, "keeps_header": True}},
+        "written": PLAIN | {"params": {"api_key": secret}},
+    }
+    clinic = Clinic(tmp_path, visits(80), classifiers=classifiers)
+    for name in ("derived", "written"):
+        with pytest.raises(UserError, match="would hold the secret"):
+            saved(clinic, name)
+    assert not list(tmp_path.glob("*model*"))
+    file = saved(clinic, "variable")
+    assert secret.encode() not in file.read_bytes() + file.with_suffix(".json").read_bytes()
+    assert json.loads(file.with_suffix(".json").read_text())["environment"] == ["MY_KEY"]
+    monkeypatch.setenv("MY_KEY", "another")
+    assert joblib.load(file)[-1].api_key == "another"

@@ -1,0 +1,126 @@
+"""The final model: one classifier, trained on all development rows in the way that it was validated."""
+
+import random
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from clfbench.data.dataset import Dataset
+from clfbench.data.load import load_dataset
+from clfbench.errors import UserError, check_known, naming
+from clfbench.imports import importing_from
+from clfbench.measures.of_study import measures_of
+from clfbench.pipeline.opening import open_study
+from clfbench.privacy.settings import hidden, to_fill_in
+from clfbench.results import paths
+from clfbench.results.opening import problem_of
+from clfbench.results.results import Results
+from clfbench.splitting.make import split_dataset
+from clfbench.study.schema import Study
+from clfbench.training.columns import check_against_data, with_own_columns
+from clfbench.training.estimators import check_classifier
+from clfbench.training.model import Model
+from clfbench.training.standalone import standalone, typed_labels
+from clfbench.training.train import fit_model, fit_seeds
+from clfbench.training.tuning import Objective
+
+
+@dataclass(frozen=True)
+class FinalModel:
+    estimator: Any  # for the user: it holds nothing of clfbench
+    model: Model
+    dataset: Dataset  # with only the classifier's own columns
+
+    @property
+    def classes(self) -> list[str]:
+        """The data's names for the estimator's `classes_`."""
+        return [self.model.classes[code] for code in np.argsort(typed_labels(self.model.classes))]
+
+
+def chosen_dataset(study: Study, classifier: str, dataset: str | None) -> str:
+    """The data set's name, once it is clear that this classifier can be fitted on it."""
+    check_known("classifier", classifier, study.classifiers)
+    if study.classifiers[classifier].class_path is None:
+        raise UserError(f"{classifier} has no `class`, so there is no model to fit. Name another classifier.")
+    if dataset is None and len(study.datasets) > 1:
+        raise UserError(f"the study has several data sets. Name one of {', '.join(study.datasets)}.")
+    dataset = dataset or min(study.datasets)
+    check_known("data set", dataset, study.datasets)
+    return dataset
+
+
+def read_dataset(study: Study, name: str, folder: Path) -> Dataset:
+    """What a run has downloaded is used, but a new download is not kept."""
+    with TemporaryDirectory(prefix="clfbench-") as downloads, naming(f"datasets.{name}"):
+        for file in (folder / study.results_folder / paths.DOWNLOADS).glob("*"):
+            Path(downloads, file.name).symlink_to(file)
+        return load_dataset(study.datasets[name], folder, Path(downloads), study.score_columns)
+
+
+@contextmanager
+def as_in_a_run(folder: Path, cores: int) -> Iterator[None]:
+    """The number of threads can change the last digits. The caller gets its folder and random state back."""
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        with chdir(folder), importing_from(folder), threadpool_limits(cores):
+            yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
+
+
+def fit_final(study: Study, classifier: str, name: str, dataset: Dataset) -> FinalModel:
+    """Where the data set has test files, this is the very model that predicted them."""
+    entry, problem = study.classifiers[classifier], problem_of(study, name, dataset.facts)
+    is_ordered = False
+    if dataset.held_out is None:
+        first = study.methods_of(name)[study.validations_of(name)[0]]
+        is_ordered = split_dataset(dataset, first, study.seed).design.traits.is_ordered
+    with naming(f"classifiers.{classifier}"):
+        check_classifier(entry)
+        check_against_data(entry, dataset, problem)
+        objective = Objective(measures_of(study)[entry.search.metric], problem)
+        (seed,) = fit_seeds(study.seed, 0)
+        model = fit_model(dataset, dataset.development, entry, seed, objective, is_ordered=is_ordered)
+        own = with_own_columns(entry, dataset)
+        return FinalModel(standalone(model, own, study.datasets[name].missing, "auto" in entry.preprocess), model, own)
+
+
+def fit_of_results(results: Results, classifier: str, dataset: str | None) -> Any:
+    """By the study that made these results, whatever its file says now."""
+    if results.study is None:
+        raise UserError("a table of scores has no classifiers to fit.")
+    name = chosen_dataset(results.study, classifier, dataset)
+    study = _with_secrets(results.study, results.study_file, {"classifiers": classifier, "datasets": name})
+    if results.folder is not None:
+        study = study.model_copy(update={"output": str(results.folder)})
+    folder = results.study_folder.absolute()
+    with as_in_a_run(folder, study.classifiers[classifier].cores_per_fit):
+        data = read_dataset(study, name, folder)
+        if data.facts.sha256 != results.facts[name].sha256:
+            raise UserError(f"the data of {name} have changed since these results were made. Run the study again.")
+        return fit_final(study, classifier, name, data).estimator
+
+
+def _with_secrets(study: Study, study_file: Path | None, needed: dict[str, str]) -> Study:
+    """Stored results hide a study's secrets, so an entry with one comes from the study file. `needed` is by section."""
+    for section, name in needed.items():
+        if not any(place[:2] == (section, name) for place in to_fill_in(study)):
+            continue
+        written = getattr(open_study(study_file), section).get(name) if study_file else None
+        if (
+            written is None
+            or hidden(written, (section, name)).model_dump() != getattr(study, section)[name].model_dump()
+        ):
+            raise UserError(
+                f"{section}.{name} holds a secret, which results do not keep, and its study file has changed or gone. "
+                "Restore the file, or run the study again."
+            )
+        study = study.model_copy(update={section: getattr(study, section) | {name: written}})
+    return study

@@ -1,0 +1,73 @@
+"""`clfbench fit`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from clfbench.api.fitting import as_in_a_run, chosen_dataset, fit_final, read_dataset
+from clfbench.api.model_files import TRUST, description_file, description_of, save_model
+from clfbench.errors import UserError
+from clfbench.evaluation.result import Evaluation
+from clfbench.files import read_json
+from clfbench.formatting import counted, fitted, listing, printable
+from clfbench.pipeline.opening import open_study
+from clfbench.pipeline.plan import Plan
+from clfbench.privacy.secrets import Secrets
+from clfbench.results.opening import open_results
+from clfbench.study.location import study_folder
+from clfbench.study.schema import Study
+from clfbench.training.failure import describe_failure
+
+
+def main(arguments: Namespace) -> int:
+    study, folder = open_study(arguments.config, {"train": True}), study_folder(arguments.config)
+    classifier, out = arguments.classifier, arguments.out.absolute()
+    dataset = chosen_dataset(study, classifier, arguments.dataset)
+    _check_place(out)
+    with as_in_a_run(folder, study.classifiers[classifier].cores_per_fit):
+        validated = _validated(study, dataset, folder)
+        try:
+            final = fit_final(study, classifier, dataset, read_dataset(study, dataset, folder))
+        except UserError:
+            raise
+        except Exception as error:
+            cause = Secrets(study, folder).hide(describe_failure(error, folder))
+            print(printable(f"{classifier} failed: {cause}. `clfbench try` shows the traceback."), file=sys.stderr)
+            return 1
+        description = description_of(final, study, classifier, dataset, validated)
+        save_model(final.estimator, description, study, out)
+
+    said = [f"{classifier} was trained on {counted(len(final.dataset.development), 'row')} of {dataset}."]
+    if description["chosen"]:
+        said.append(f"Tuning chose {listing([f'{key} = {value}' for key, value in description['chosen'].items()])}.")
+    if description["threshold"] is not None:
+        said.append(f"It predicts {description['positive']} from a score of {description['threshold']:.4g} upwards.")
+    if description["own_modules"]:
+        said.append(f"To load it, Python must find {listing(description['own_modules'])}.")
+    if not description["estimates"]:
+        said.append("The study has no current results, so the description has no estimates. `clfbench run` makes them.")
+    print(fitted(printable(" ".join(said))))
+    print(printable(f"Model: {out}") + "\n" + printable(f"Description: {description_file(out)}") + f"\n{fitted(TRUST)}")
+    return 0
+
+
+def _check_place(out: Path) -> None:
+    """An earlier model may be replaced, but no other file."""
+    description = description_file(out)
+    if out == description:
+        raise UserError(f"--out names the model, and {out.name} is where its description goes. Write model.joblib.")
+    if taken := [file for file in (out, description) if file.exists()]:
+        try:
+            is_a_model = out.is_file() == out.exists() and read_json(description)["warning"] == TRUST
+        except (OSError, ValueError, KeyError, TypeError):
+            is_a_model = False
+        if not is_a_model:
+            raise UserError(f"{taken[0]} exists, and is no model of clfbench's. Name another file with --out.")
+
+
+def _validated(study: Study, dataset: str, folder: Path) -> dict[str, Evaluation]:
+    """By view. Empty unless the results are those of the study, its data and its modules as they are now."""
+    plan = Plan(study, folder)
+    if not plan.to_make.isdisjoint(plan.receipts_of("evaluate", dataset)):
+        return {}
+    return dict(open_results(study, folder / study.results_folder, folder).evaluations[dataset])

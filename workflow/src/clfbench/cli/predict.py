@@ -1,0 +1,80 @@
+"""`clfbench predict`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from clfbench.data.new_rows import read_new_rows
+from clfbench.errors import UserError, quoted
+from clfbench.files import sha256, write_csv
+from clfbench.formatting import counted, printable
+from clfbench.imports import importing_from
+from clfbench.privacy.settings import resolved
+from clfbench.results.records import read_versioned
+from clfbench.study.datasets import DatasetEntry
+from clfbench.training.failure import describe_failure
+
+
+def main(arguments: Namespace) -> int:
+    file, data, out = arguments.model, arguments.data, arguments.out
+    for given in (file, data):
+        if not given.is_file():
+            raise UserError(f"there is no file {given}.")
+    if out.resolve() in (data.resolve(), file.resolve(), file.with_suffix(".json").resolve()):
+        raise UserError(f"--out would replace {out}, which is being read. Name another file.")
+    description = _description(file)
+    entry = DatasetEntry(path=str(data), **description["reading"])
+    rows = read_new_rows(data, entry, description["features"], description["feature_kinds"], description["sparse"])
+
+    with importing_from(file.absolute().parent), importing_from(Path.cwd()):  # for the user's own classes
+        model = _load(file, description)
+        try:
+            with threadpool_limits(1):  # as in a run, since the number of threads can change the last digits
+                columns = _answers(model, rows, description["classes"])
+        except Exception as error:
+            raise UserError(f"the model cannot predict {data}: {describe_failure(error, Path.cwd())}") from None
+    if entry.id and getattr(rows, "index", None) is not None and rows.index.name == entry.id:
+        columns["id" if entry.id in columns else entry.id] = rows.index.fillna("").tolist()
+    write_csv(out, list(columns), zip(*columns.values(), strict=True))
+    print(printable(f"Predictions for {counted(rows.shape[0], 'row')}: {out}"))
+    return 0
+
+
+def _description(model_file: Path) -> dict[str, Any]:
+    file = model_file.with_suffix(".json")
+    if not file.is_file():
+        raise UserError(f"{file} is missing. `clfbench fit` writes it beside the model, and the two go together.")
+    description = read_versioned(file)
+    if description.get("sha256") != sha256(model_file):
+        raise UserError(f"{file} describes another model than {model_file}. Restore the pair, or run `clfbench fit`.")
+    return description
+
+
+def _load(file: Path, description: dict[str, Any]) -> Any:
+    for name in description["environment"]:
+        resolved({"env": name})
+    try:
+        return joblib.load(file)
+    except Exception as error:
+        made_with = ", ".join(f"{name} {version}" for name, version in description["versions"].items())
+        own = f", and {quoted(description['own_modules'])} beside it" if description["own_modules"] else ""
+        raise UserError(
+            f"{file} cannot be loaded ({error}). It needs what it was made with: {made_with}{own}."
+        ) from None
+
+
+def _answers(model: Any, rows: Any, classes: list[str]) -> dict[str, list[Any]]:
+    """The columns of the predictions. `classes` are the study's names for the model's `classes_`."""
+    names = dict(zip(np.asarray(model.classes_).tolist(), classes, strict=True))
+    columns: dict[str, list[Any]] = {"row": list(range(rows.shape[0]))}
+    columns["predicted"] = [names[label] for label in np.ravel(model.predict(rows)).tolist()]
+    if method := getattr(model, "predict_proba", None) or getattr(model, "decision_function", None):
+        scores = np.asarray(method(rows), float)
+        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        if scores.shape[1] == len(classes):
+            columns |= {f"score_{name}": column.tolist() for name, column in zip(classes, scores.T, strict=True)}
+    return columns

@@ -1,0 +1,158 @@
+"""The tables of an applied study: cohorts, calibration, operating points and subgroups."""
+
+from collections.abc import Mapping, Sequence
+from math import isnan
+
+from clfbench.data.dataset import Characteristic
+from clfbench.evaluation.result import AtThreshold, Estimate
+from clfbench.evaluation.subgroups import FEW_OF_A_CLASS
+from clfbench.formatting import number
+from clfbench.measures import MEASURES, Measure
+from clfbench.report.model import Cell, Row, Table, Value
+from clfbench.report.notices import prose
+from clfbench.report.values import NO_VALUE, count, with_interval
+from clfbench.report.view import View
+from clfbench.results.results import Results
+from clfbench.verdicts.wording import estimate_decimals
+
+CALIBRATION = ("calibration_slope", "calibration_intercept", "observed_to_expected", "brier")
+KEY_MEASURES = ("roc_auc", "recall", "specificity", "calibration_slope", "observed_to_expected")
+RATES = {
+    "recall": "Recall",
+    "specificity": "Specificity",
+    "precision": "Precision",
+    "negative_predictive_value": "NPV",
+    "precision_at_prevalence": "Precision at prevalence",
+    "negative_predictive_value_at_prevalence": "NPV at prevalence",
+}
+MOST_SUBGROUP_ROWS = 120
+
+
+def _column(measure: Measure, estimates: Sequence[Estimate | None]) -> list[Value]:
+    decimals = estimate_decimals(measure, [it for it in estimates if it])
+    return [with_interval(it.value, it.low, it.high, decimals) if it else NO_VALUE for it in estimates]
+
+
+def _with_key_measures(
+    results: Results, header: list[str], rows: Sequence[tuple[list[Cell], Mapping[str, Estimate]]], most: int
+) -> tuple[list[str], list[Row]]:
+    """Each row's first cells, followed by its estimates of the study's measure and the usual ones."""
+    wanted = dict.fromkeys([results.question.measure.name, *KEY_MEASURES])
+    names = [name for name in wanted if any(name in it and not isnan(it[name].value) for _, it in rows)][:most]
+    columns = [_column(results.measures[name], [it.get(name) for _, it in rows]) for name in names]
+    whole: list[Row] = [[*first, *values] for (first, _), *values in zip(rows, *columns, strict=True)]
+    return [*header, *(results.measures[name].title for name in names)], whole
+
+
+def cohorts_table(results: Results, dataset: str) -> Table:
+    facts = results.facts[dataset]
+    sizes = [sum(facts.development_counts), *(sum(it.class_counts) for it in facts.cohorts)]
+    rows: list[Row] = [["Rows with a label", *map(count, sizes)]]
+    if facts.development_groups:
+        groups = [facts.development_groups, *(it.groups or 0 for it in facts.cohorts)]
+        rows.append([f"Groups ({facts.group_column})", *map(count, groups)])
+    by_level: dict[tuple[str, str], list[Characteristic]] = {}
+    for each in facts.characteristics:
+        by_level.setdefault((each.column, each.level), []).append(each)
+    last_levels = dict(by_level.keys())
+    for (column, level), cohorts in by_level.items():
+        rows.append([f"{column}: {level}" if level else column, *map(_described, cohorts)])
+        if level == last_levels[column] and any(it.missing for it in cohorts):
+            rows.append([f"{column} missing", *(_share(it.missing, it.missing + it.known) for it in cohorts)])
+    caption = "Numbers are given as mean (standard deviation), and categories as rows (share of the known values)."
+    header = ["Characteristic", "Development", *(it.name for it in facts.cohorts)]
+    return Table((dataset, "cohorts"), "The development rows and each cohort", caption, header, rows)
+
+
+def _described(it: Characteristic) -> Value:
+    if it.mean is None:
+        return NO_VALUE
+    if it.level:
+        return _share(round(it.mean * it.known), it.known)
+    return Value(_digits(it.mean) + ("" if it.sd is None else f" ({_digits(it.sd)})"), it.mean)
+
+
+def _share(rows: int, of: int) -> Value:
+    return Value(f"{rows:,} ({rows / of:.1%})", rows)
+
+
+def _digits(value: float) -> str:
+    """Three that matter, whatever the scale."""
+    return number(value, 0) if abs(value) >= 100 else f"{value:#.3g}".replace("-", "−")
+
+
+def side_by_side_table(views: Sequence[View]) -> Table:
+    """One data set's estimates under all these views."""
+    results, dataset = views[0].results, views[0].dataset
+    rows: list[tuple[list[Cell], Mapping[str, Estimate]]] = [
+        ([results.question.label(name), results.view_labels[view.name]], view.evaluation.assessments[name].estimates)
+        for name in dict.fromkeys(name for view in views for name in view.classifiers)
+        for view in views
+        if name in view.classifiers
+    ]
+    caption = "With 95% intervals. One model, trained on all development rows, predicted every cohort."
+    header, whole = _with_key_measures(results, ["Classifier", "Validation"], rows, most=5)
+    return Table((dataset, "external"), "Estimates in each cohort", caption, header, whole)
+
+
+def calibration_table(view: View) -> Table | None:
+    if "observed_to_expected" not in view.values:
+        return None
+    measures = [name for name in CALIBRATION if name in view.values]
+    ideals = "The ideal slope is 1, the ideal intercept 0 and the ideal ratio 1; the best is the nearest to those."
+    return view.by_classifier("calibration", "Calibration", f"{view.how_to_read(measures)} {ideals}", measures)
+
+
+def operating_point_table(view: View) -> Table | None:
+    """Without thresholds or a prevalence, the classifiers' own labels would only repeat the main table."""
+    points = {it.classifier: it for it in view.evaluation.operating_points}
+    if view.results.study is None or not points:
+        return None
+    entry = view.results.study.datasets[view.dataset]
+    has_target = any(it.at_target.estimates for it in points.values())
+    shows_own = not has_target or entry.prevalence or any(not isnan(it.own.threshold) for it in points.values())
+    aim = f"{entry.aimed_recall * 100:g}% recall"
+    found: list[tuple[str, str, AtThreshold]] = []
+    for name, label in view.classifiers.items():
+        if shows_own:
+            found.append((label, "its own", points[name].own))
+        if points[name].at_target.estimates and points[name].at_target != points[name].own:
+            found.append((label, aim, points[name].at_target))
+    names = list(found[0][2].estimates)
+    columns = [_column(MEASURES["recall"], [at.estimates[name] for *_, at in found]) for name in names]
+    rows: list[Row] = [
+        [label, rule, NO_VALUE if isnan(at.threshold) else Value(f"{at.threshold:.4g}", at.threshold), *values]
+        for (label, rule, at), *values in zip(found, *columns, strict=True)
+    ]
+    caption = "A row is predicted positive from the threshold upwards. NPV is the negative predictive value."
+    if has_target:
+        rows_used = (
+            "the training rows" if view.evaluation.design.traits.has_one_test_set else "other rows than it scores"
+        )
+        caption += f" The threshold for {aim} was chosen on {rows_used}, so the recall reached can miss it."
+    if entry.prevalence:
+        caption += f" The prevalence is {entry.prevalence * 100:g}%."
+    for why in dict.fromkeys(it.why_undefined for it in points.values() if it.why_undefined):
+        caption += f" There is no threshold for {aim} where {prose(why)}."
+    header = ["Classifier", "Rule", "Threshold", *(RATES[name] for name in names)]
+    return view.table("operating_point", "Operating points", caption, header, rows)
+
+
+def subgroups_table(view: View) -> Table | None:
+    groups, problem = view.evaluation.subgroups, view.evaluation.problem
+    if not groups or problem is None:
+        return None
+    names = list(view.classifiers)[: max(1, MOST_SUBGROUP_ROWS // len(groups))]
+    rows: list[tuple[list[Cell], Mapping[str, Estimate]]] = []
+    for group in groups:
+        positives = "" if problem.positive is None else f" ({group.class_counts[problem.positive]:,})"
+        title = f"{group.column}: {group.level}{' (small)' if group.is_small else ''}"
+        size = Value(f"{group.rows:,}{positives}", group.rows)
+        rows += [([title, view.classifiers[name], size], group.estimates[name]) for name in names]
+    caption = f"Under {view.evaluation.design.description}. Intervals are not adjusted for the number of subgroups."
+    if any(group.is_small for group in groups):
+        caption += f" A small subgroup has fewer than {FEW_OF_A_CLASS} rows of some class."
+    caption += " tables/subgroups.csv holds every classifier and measure."
+    header = ["Subgroup", "Classifier", "Rows" if problem.positive is None else "Rows (positive)"]
+    header, whole = _with_key_measures(view.results, header, rows, most=4)
+    return view.table("subgroups", "Estimates in each subgroup", caption, header, whole)

@@ -1,0 +1,42 @@
+"""What a validation's results are broken down by: the data set's `subgroups`, and the sites that it leaves out."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from clfbench.arrays import Array
+from clfbench.data.dataset import Dataset
+from clfbench.splitting.splits import Splits, Subgroups
+
+
+def with_subgroups(splits: Splits, dataset: Dataset) -> Splits:
+    """They are stored with the splits, since scoring has nothing else of the data."""
+    sites = {name: column for name, column in dataset.sites.items() if _are_left_out(name, dataset, splits)}
+    subgroups = {
+        name: Subgroups(column.codes.astype(np.int32), column.categories.tolist())
+        for name, column in (sites | dataset.subgroups).items()
+    }
+    if not subgroups:
+        return splits
+    design = splits.design
+    if sites and design.traits.leaves_one_out:
+        design = replace(
+            design, kind="leave_site_out", description=f"cross-validation that leaves out one {min(sites)} at a time"
+        )
+    return replace(splits, design=design, subgroups=subgroups, id_codes=_id_codes(dataset.ids))
+
+
+def _are_left_out(column: str, dataset: Dataset, splits: Splits) -> bool:
+    """Whether each split tests one site. Exact copies of a row can tie two groups together."""
+    if splits.design.traits.leaves_one_out:
+        return column == dataset.facts.group_column
+    codes = dataset.sites[column].codes
+    return len(splits) > 1 and all(np.ptp(codes[split.test]) == 0 for split in splits.splits)
+
+
+def _id_codes(ids: pd.Categorical | None) -> Array | None:
+    """A row without an id stands alone."""
+    if ids is None or not ids.dropna().duplicated().any():
+        return None
+    return np.asarray(pd.factorize(np.where(ids.codes < 0, -1 - np.arange(len(ids)), ids.codes))[0], np.int32)

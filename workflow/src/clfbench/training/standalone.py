@@ -1,0 +1,117 @@
+"""A fitted model as a scikit-learn user expects it: it takes their DataFrame, and gives their labels.
+
+It must load where clfbench is not installed, so it is put together from parts of scikit-learn, NumPy and the standard
+library. No class or function of this module ends up in it.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import methodcaller
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassifierMixin
+from sklearn.compose import ColumnTransformer
+from sklearn.dummy import DummyClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from clfbench.arrays import Array
+from clfbench.data.dataset import Dataset
+from clfbench.readers.columns import BOOLEANS
+from clfbench.readers.numbers import parse_number
+from clfbench.training.components import is_sampler
+from clfbench.training.model import Model
+
+
+def standalone(model: Model, dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Any:
+    """A Pipeline or, if the model has a threshold, a FixedThresholdClassifier around one.
+
+    `dataset` has the model's own columns, and `missing` is the key of its entry. Samplers are left out, since they
+    play no part in predicting.
+    """
+    labels = typed_labels(model.classes)
+    *steps, (name, estimator) = [step for step in model.pipeline.steps if not is_sampler(step[1])]
+    reading = [] if dataset.is_sparse else [("read", FrozenEstimator(_reading(dataset, missing, has_auto)))]
+    labelled = _with_labels(estimator, labels)
+    if labelled is not estimator:  # it is frozen, and a call of `fit` must not change what it is given
+        steps = [(key, FrozenEstimator(step) if hasattr(step, "__sklearn_tags__") else step) for key, step in steps]
+    pipeline = Pipeline([*reading, *steps, (name, labelled)])
+    if model.threshold is None:
+        return pipeline
+    # NumPy would round a plain float to the precision of the scores, which is single for some boosters.
+    return FixedThresholdClassifier(pipeline, threshold=np.float64(model.threshold), pos_label=labels.tolist()[1])
+
+
+def typed_labels(classes: Sequence[str]) -> Array:
+    """As pandas reads them from a file: whole numbers, booleans, or else text."""
+    numbers = np.array([parse_number(name) for name in classes])
+    if np.all(numbers == numbers.round()) and np.abs(numbers).max() < 2**53 and len(set(numbers)) == len(classes):
+        return numbers.astype(np.int64)
+    if all(name.lower() in BOOLEANS for name in classes):
+        return np.array([BOOLEANS[name.lower()] for name in classes], bool)
+    return np.array(classes, object)
+
+
+def _reading(dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Pipeline:
+    """It picks the columns by name, and gives those of a plain `pandas.read_csv` the form that the model learnt."""
+    everything = ("features", "passthrough", list(range(len(dataset.columns))))
+    picking = ColumnTransformer([everything], verbose_feature_names_out=False).set_output(transform="pandas")
+
+    categories = {name: levels for name, levels in dataset.levels.items() if name not in dataset.free_text}
+    types: dict[str, Any] = {name: "str" if name in dataset.levels else "float64" for name in dataset.columns}
+    changes = [methodcaller("astype", types)]
+    if missing:
+        numbers = [number for number in map(parse_number, missing) if not np.isnan(number)]
+        changes.insert(0, methodcaller("replace", [*missing, *numbers], np.nan))
+    if spellings := {name: found for name, levels in categories.items() if (found := _other_spellings(levels))}:
+        changes.append(methodcaller("replace", spellings))
+    if dataset.free_text:
+        changes.append(methodcaller("fillna", dict.fromkeys(dataset.free_text, "")))
+    if categories and not has_auto:
+        changes.append(methodcaller("astype", {name: pd.CategoricalDtype(it) for name, it in categories.items()}))
+    steps = [FunctionTransformer(change, feature_names_out="one-to-one") for change in changes]
+    return make_pipeline(picking, *steps).fit(dataset.frame(np.arange(1)))
+
+
+def _other_spellings(levels: list[str]) -> dict[str, str]:
+    """pandas reads the category `01` as 1 or, in a column with gaps, as 1.0, and `true` as True."""
+    found = {}
+    for level in levels:
+        number = parse_number(level)
+        if level.lower() in BOOLEANS:
+            found[level.title()] = level
+        elif np.isfinite(number):
+            found |= dict.fromkeys([str(float(number)), str(float(number)).removesuffix(".0")], level)
+    known = set(levels)
+    return {spelling: level for spelling, level in found.items() if spelling not in known}
+
+
+def _in_turn(*functions: Callable[[Any], Any]) -> Any:
+    """One function that applies them all, and that pickle can store."""
+    return make_pipeline(*map(FunctionTransformer, functions)).transform
+
+
+def _with_labels(estimator: Any, labels: Array) -> Any:
+    """The estimator knows the classes as 0, 1, ..., and `labels` has one for each. scikit-learn expects them sorted."""
+    has_tags = hasattr(estimator, "__sklearn_tags__")
+    if has_tags and labels.dtype == np.int64 and np.array_equal(labels, np.arange(len(labels))):
+        return estimator
+    # A FrozenEstimator passes on every attribute of its estimator, except for those that it is given itself.
+    order, wrapped = np.argsort(labels), FrozenEstimator(estimator)
+    in_order = partial(np.take, indices=order, axis=1)
+    wrapped.classes_ = labels[order]
+    wrapped.predict = _in_turn(estimator.predict, np.ravel, methodcaller("astype", int), partial(np.take, labels))
+    wrapped.score = partial(ClassifierMixin.score, SimpleNamespace(predict=wrapped.predict))
+    for method in ("predict_proba", "predict_log_proba", "decision_function"):
+        if hasattr(estimator, method) and not np.array_equal(order, np.arange(len(labels))):
+            is_one_score = method == "decision_function" and len(labels) == 2
+            setattr(wrapped, method, _in_turn(getattr(estimator, method), np.negative if is_one_score else in_order))
+    if not has_tags:
+        wrapped.__sklearn_tags__ = DummyClassifier().__sklearn_tags__
+    wrapped.__sklearn_is_fitted__ = partial(bool, 1)
+    return wrapped
