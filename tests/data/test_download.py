@@ -29,7 +29,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         status, reply = reply if isinstance(reply, tuple) else (200, reply)
         self.send_response(status)
-        self.send_header("Content-Length", str(len(reply) if isinstance(reply, bytes) else 10**6))
+        if reply != "no declared size":
+            self.send_header("Content-Length", str(len(reply) if isinstance(reply, bytes) else 10**6))
         self.end_headers()
         self.wfile.write(reply if isinstance(reply, bytes) else CONTENT[:20])
         if reply == "stall":
@@ -96,8 +97,10 @@ def test_passing_faults_are_retried(load, server):
         ("cut", {}, "connection was cut", 3),
         ("stall", {"SILENCE_LIMIT": 0.3}, "stopped answering", 3),
         (CONTENT, {"MAX_BYTES": 10}, "larger than the limit", 1),
+        ("no declared size", {"MAX_BYTES": 10}, "larger than the limit", 1),
+        (CONTENT, {"TIME_LIMIT": 0}, "longer than the limit", 1),
     ],
-    ids=["404", "500", "wrong checksum", "cut", "stall", "too large"],
+    ids=["404", "500", "wrong checksum", "cut", "stall", "too large", "endless", "too slow"],
 )
 def test_a_failure_leaves_no_file_and_no_secret(load, server, tmp_path, monkeypatch, reply, limits, message, attempts):
     for name, value in limits.items():

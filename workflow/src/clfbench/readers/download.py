@@ -1,7 +1,9 @@
 """Downloads that are whole and checked, or absent. No message holds an address's secrets."""
 
+import io
 import logging
 import re
+import time
 from collections.abc import Callable
 from http.client import responses
 from pathlib import Path
@@ -12,6 +14,7 @@ from clfbench.privacy.finding import without_secrets
 from clfbench.readers.limits import MAX_BYTES
 
 SILENCE_LIMIT = 30.0  # seconds without a byte that end one attempt
+TIME_LIMIT = 1800.0  # seconds for all attempts
 RETRIES = 2
 _WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
 
@@ -28,8 +31,26 @@ def check_answer(response: Any, **_: object) -> None:
     if response.status_code >= 400:
         error = BusyError if response.status_code in _WORTH_RETRYING else RefusalError
         raise error(f"the server answered {response.status_code} {responses.get(response.status_code, '')}".strip())
-    if int(response.headers.get("content-length", 0)) > MAX_BYTES:
+    _check_size(int(response.headers.get("content-length", 0)))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
         raise RefusalError(f"it is larger than the limit of {MAX_BYTES / 1e9:g} GB")
+
+
+class _LimitedFile(io.BufferedWriter):
+    """A server need not declare a size, and may never stop sending."""
+
+    def __init__(self, name: str, deadline: float) -> None:
+        super().__init__(io.FileIO(name, "w"))
+        self._deadline = deadline
+
+    def write(self, chunk: Any) -> int:
+        _check_size(self.tell() + len(chunk))
+        if time.monotonic() > self._deadline:
+            raise RefusalError(f"it took longer than the limit of {TIME_LIMIT / 60:g} minutes")
+        return super().write(chunk)
 
 
 def _reason(error: Exception, checksum: str | None) -> str:
@@ -60,8 +81,14 @@ def download(url: str, path: Path, checksum: str | None, check: Callable[..., No
         path.parent, "", registry={path.name: checksum}, urls={path.name: url}, retry_if_failed=RETRIES
     )
     downloader = pooch.HTTPDownloader(timeout=SILENCE_LIMIT, chunk_size=1 << 16, hooks={"response": check})
+    deadline = time.monotonic() + TIME_LIMIT
+
+    def within_limits(address: str, name: str, registry: object) -> None:
+        with _LimitedFile(name, deadline) as file:
+            downloader(address, file, registry)
+
     try:
-        files.fetch(path.name, downloader=downloader)
+        files.fetch(path.name, downloader=within_limits)
     except (RefusalError, ValueError, OSError) as error:
         if getattr(error, "errno", None):  # the disk failed, not the network
             raise
