@@ -1,142 +1,185 @@
-"""Time clfbench and its alternatives alternately, as whole processes, and print median ratios and peak memory."""
+"""Time clfbench against its alternatives. docs/benchmarks.md has the method and the results."""
 
 import argparse
+import inspect
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from threading import Thread
 from typing import Any
 
-import psutil
 import workloads
 import yaml
+from timing import Program, race
 
 HERE = Path(__file__).resolve().parent
 CLFBENCH = str(Path(sys.executable).with_name("clfbench"))
 RUN = [CLFBENCH, "run", "--cores", "2"]
 SNAKEMAKE = [str(Path(sys.executable).with_name("snakemake")), "-c2", "-s", str(HERE.parent / "Snakefile")]
+AS_IT_IS: list[Callable[[], object]] = [lambda: None]
+
+CALL = """
+import time, clfbench, pandas, sklearn.linear_model
+start = time.perf_counter()
+clfbench.run("config.yaml", cores=2)
+print(time.perf_counter() - start)
+"""
+IMPORTS = "import pandas, matplotlib.pyplot"
+ONE_FIGURE = "import clfbench; clfbench.load('results').plot('roc').savefig('roc.pdf')"
+
+
+def python(code: str) -> list[str]:
+    return [sys.executable, "-c", code]
+
+
+def alternative(name: str, given: str = "config.yaml", interpreter: str = sys.executable) -> list[str]:
+    return [interpreter, str(HERE / "alternatives" / f"{name}.py"), given]
 
 
 @dataclass(frozen=True)
-class Program:
-    name: str
-    command: list[str]
-    prepare: Callable[[], object]
+class Races:
+    """Each public method gives the programs of one race. The first is what the others are set against."""
 
+    folder: Path
+    suite_folder: Path | None
+    pycaret: str | None
 
-def measure(command: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds, and the peak of all its processes' memory in MB, with shared pages counted once."""
-    start, peak = time.perf_counter(), 0
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    waiting = Thread(target=process.wait)
-    waiting.start()
-    while waiting.is_alive():
-        with suppress(psutil.Error):
-            parent = psutil.Process(process.pid)
-            peak = max(peak, sum(it.memory_full_info().pss for it in [parent, *parent.children(recursive=True)]))
-        waiting.join(0.25)
-    if process.returncode:
-        raise SystemExit(f"{' '.join(command)} ended with status {process.returncode}")
-    return time.perf_counter() - start, peak / 1e6
-
-
-def race(title: str, programs: list[Program], folder: Path, rounds: int) -> None:
-    """Ratios are taken within each round, against the first program."""
-    results: list[list[tuple[float, float]]] = [[] for _ in programs]
-    for _ in range(rounds):
-        for program, result in zip(programs, results, strict=True):
-            program.prepare()
-            result.append(measure(program.command, folder))
-    print(f"\n{title}")
-    for program, result in zip(programs, results, strict=True):
-        ratio = median(own[0] / first[0] for own, first in zip(result, results[0], strict=True))
-        seconds, memory = map(median, zip(*result, strict=True))
-        print(f"  {program.name:<22}{seconds:8.2f} s {ratio:7.2f}× {memory:7.0f} MB", flush=True)
-
-
-def races(options: argparse.Namespace, folder: Path) -> dict[str, Callable[[], list[Program]]]:
-    config = folder / "config.yaml"
-
-    def starting(study: dict[str, Any]) -> Callable[[], None]:
-        def prepare() -> None:
-            config.write_text(yaml.safe_dump(study, sort_keys=False))
-            for name in ("results", ".snakemake"):
-                shutil.rmtree(folder / name, ignore_errors=True)
-
-        return prepare
-
-    def alternative(name: str, python: str = sys.executable, given: Path = config) -> list[str]:
-        return [python, str(HERE / "alternatives" / f"{name}.py"), str(given)]
-
-    def field(study: dict[str, Any], rivals: bool = True) -> list[Program]:
-        commands = {"floor": alternative("floor")}
-        if rivals:
-            commands["scikit-learn script"] = alternative("script")
-        if rivals and options.pycaret:
-            commands["PyCaret"] = alternative("with_pycaret", options.pycaret)
-        return [Program(name, command, starting(study)) for name, command in (commands | {"clfbench run": RUN}).items()]
-
-    def demo() -> list[Program]:
+    def demo(self) -> list[Program]:
         study = workloads.demo()
         return [
-            *field(study),
-            Program("plain snakemake", SNAKEMAKE, starting(study)),
-            Program("nothing to do", RUN, lambda: None),
-            Program("restyling", RUN, lambda: config.write_text(config.read_text() + "report: {style: ggplot}\n")),
-            Program("clfbench verify", [CLFBENCH, "verify"], lambda: None),
-            Program("clfbench --help", [CLFBENCH, "--help"], lambda: None),
+            *self._field(study),
+            Program("plain snakemake", SNAKEMAKE, self._afresh(study)),
+            Program("nothing to do", RUN, AS_IT_IS),
+            Program("restyling", RUN, [partial(self._write, study | {"report": {"style": "ggplot"}})]),
+            Program("clfbench verify", [CLFBENCH, "verify"], AS_IT_IS),
+            Program("clfbench --help", [CLFBENCH, "--help"], AS_IT_IS),
         ]
 
-    def lone() -> list[Program]:
-        prepare = starting(workloads.lone(folder))
-        return [Program("two cores", RUN, prepare), Program("one core", [*RUN[:-1], "1"], prepare)]
+    def suite(self) -> list[Program]:
+        return self._field(workloads.suite(self._data))
 
-    def compare() -> list[Program]:
-        scores = workloads.score_table(folder)
-        commands = {"clfbench compare": [CLFBENCH, "compare", str(scores), "--out", "compared"]}
+    def heavy(self) -> list[Program]:
+        return self._field(workloads.heavy(self._data))
+
+    def tuned(self) -> list[Program]:
+        start = self._afresh(workloads.tuned(self._data))
+        return [Program("scikit-learn script", alternative("tuned"), start), Program("clfbench run", RUN, start)]
+
+    def day(self) -> list[Program]:
+        first, *edited = workloads.working_day(self._data)
+        edits: list[Callable[[], object]] = [partial(self._write, study) for study in edited]
+        return [
+            Program("the script, seven times", alternative("script"), edits),
+            Program("clfbench's first run", RUN, self._afresh(first)),
+            Program("clfbench, seven times", RUN, edits),
+        ]
+
+    def notebook(self) -> list[Program]:
+        start = self._afresh(workloads.demo())
+        return [
+            Program("the command", RUN, start),
+            Program("clfbench.run", python(CALL), start, times_itself=True),
+            Program("clfbench.run again", python(CALL), AS_IT_IS, times_itself=True),
+        ]
+
+    def load(self) -> list[Program]:
+        self._start(workloads.demo())
+        subprocess.run(RUN, cwd=self.folder, check=True, capture_output=True)
+        return [
+            Program("importing pandas and Matplotlib", python(IMPORTS), AS_IT_IS),
+            Program("clfbench.load and one figure", python(ONE_FIGURE), AS_IT_IS),
+        ]
+
+    def lone(self) -> list[Program]:
+        start = self._afresh(workloads.lone(self.folder))
+        return [Program("two cores", RUN, start), Program("one core", [*RUN[:-1], "1"], start)]
+
+    def million(self) -> list[Program]:
+        start = self._afresh(workloads.million(self.folder))
+        return [Program("floor", alternative("floor"), start), Program("clfbench run", RUN, start)]
+
+    def many(self) -> list[Program]:
+        return self._runs({f"{size} × 20": workloads.many(self.folder, size) for size in (10, 100)})
+
+    def variants(self) -> list[Program]:
+        return self._runs({f"{count} variants": workloads.variants(count) for count in (4, 40)})
+
+    def compare(self) -> list[Program]:
+        scores = str(workloads.score_table(self.folder))
+        commands = {"clfbench compare": [CLFBENCH, "compare", scores, "--out", "compared"]}
         if find_spec("autorank"):
-            commands["autorank"] = alternative("with_autorank", given=scores)
-        return [Program(name, command, lambda: None) for name, command in commands.items()]
+            commands["autorank"] = alternative("with_autorank", scores)
+        return [Program(name, command, AS_IT_IS) for name, command in commands.items()]
 
-    of_suite = {
-        "suite": lambda: field(workloads.suite(options.suite)),
-        "heavy": lambda: field(workloads.heavy(options.suite)),
-    }
-    return {
-        "demo": demo,
-        **(of_suite if options.suite else {}),
-        "lone": lone,
-        "million": lambda: field(workloads.million(folder, "svd"), rivals=False),
-        "million_lsqr": lambda: field(workloads.million(folder, "lsqr"), rivals=False),
-        "many": lambda: [Program(f"{size} × 20", RUN, starting(workloads.many(folder, size))) for size in (10, 100)],
-        "compare": compare,
-        "wide": lambda: [Program(name, RUN, starting(study)) for name, study in workloads.wide(folder).items()],
-    }
+    def wide(self) -> list[Program]:
+        return self._runs(workloads.wide(self.folder))
+
+    def features(self) -> list[Program]:
+        programs = [Program("importing scikit-learn", python("import sklearn.linear_model"), AS_IT_IS)]
+        for rows in (2000, 20_000):
+            studies = workloads.features(self.folder, rows)
+            programs += self._runs({f"{name}, {rows:,} rows": study for name, study in studies.items()})
+            # These use the last of those studies.
+            commands = {
+                "try": ["try", "--classifier", "linear"],
+                "status": ["status"],
+                "fit": ["fit", "linear", "--out", "model.joblib"],
+                "predict": ["predict", "model.joblib", f"cohort{rows}.csv", "--out", "predicted.csv"],
+            }
+            programs += [Program(f"{name}, {rows:,} rows", [CLFBENCH, *it], AS_IT_IS) for name, it in commands.items()]
+        return programs
+
+    @property
+    def _data(self) -> Path:
+        if self.suite_folder is None:
+            raise SystemExit(f"{', '.join(NEED_SUITE)} need --suite")
+        return self.suite_folder
+
+    def _write(self, study: dict[str, Any]) -> None:
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
+
+    def _start(self, study: dict[str, Any]) -> None:
+        """With an empty store."""
+        self._write(study)
+        for name in ("results", ".clfbench", ".snakemake"):
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+
+    def _afresh(self, study: dict[str, Any]) -> list[Callable[[], object]]:
+        return [partial(self._start, study)]
+
+    def _runs(self, studies: dict[str, dict[str, Any]]) -> list[Program]:
+        return [Program(name, RUN, self._afresh(study)) for name, study in studies.items()]
+
+    def _field(self, study: dict[str, Any]) -> list[Program]:
+        commands = {"floor": alternative("floor"), "scikit-learn script": alternative("script")}
+        if self.pycaret:
+            commands["PyCaret"] = alternative("with_pycaret", interpreter=self.pycaret)
+        commands["clfbench run"] = RUN
+        return [Program(name, command, self._afresh(study)) for name, command in commands.items()]
+
+
+NAMES = [name for name, value in vars(Races).items() if inspect.isfunction(value) and not name.startswith("_")]
+NEED_SUITE = ("suite", "heavy", "tuned", "day")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "only", nargs="*", help="demo, suite, heavy, lone, million, million_lsqr, many, compare or wide"
-    )
-    parser.add_argument("--suite", type=Path, help="the folder of CSV files for `suite` and `heavy`")
+    parser.add_argument("only", nargs="*", help=", ".join(NAMES))
+    parser.add_argument("--suite", type=Path, help=f"the folder of CSV files for {', '.join(NEED_SUITE)}")
     parser.add_argument("--pycaret", metavar="PYTHON", help="the Python of an environment that has PyCaret")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
+    if unknown := set(options.only) - set(NAMES):
+        parser.error(f"there is no race called {', '.join(unknown)}")
     with TemporaryDirectory() as scratch:
-        known = races(options, Path(scratch))
-        if unknown := set(options.only) - known.keys():
-            parser.error(f"cannot run {', '.join(unknown)}; `suite` and `heavy` need --suite")
-        for name in options.only or known:
-            race(name, known[name](), Path(scratch), options.rounds)
+        races = Races(Path(scratch), options.suite, options.pycaret)
+        for name in options.only or [name for name in NAMES if options.suite or name not in NEED_SUITE]:
+            race(name, getattr(races, name)(), Path(scratch), options.rounds)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
 
 LINEAR = {"class": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1000}}
 TREE = {"class": "sklearn.tree.DecisionTreeClassifier", "params": {"random_state": 0}}
@@ -52,13 +54,40 @@ def heavy(folder: Path) -> dict[str, Any]:
     return study(files([folder / "spambase.csv", folder / "segment.csv"]), [FOREST, BOOSTING], repeats=2)
 
 
+def tuned(folder: Path) -> dict[str, Any]:
+    classifiers = [
+        LINEAR | {"tune": {"C": [0.001, 0.01, 0.1, 1, 10]}},
+        {"class": "sklearn.svm.SVC", "tune": {"C": [0.3, 3], "gamma": [0.003, 0.03, 0.3]}},
+        TREE | {"tune": {"max_depth": [2, 4, 8], "min_samples_leaf": [1, 5, 20]}},
+    ]
+    return study(files([folder / "german_credit.csv", folder / "vehicle.csv"]), classifiers, repeats=1)
+
+
+def working_day(folder: Path) -> list[dict[str, Any]]:
+    """The heavy study, and then as it stands after each of seven edits."""
+    first = heavy(folder)
+    (forest_name, forest), (boosting_name, boosting) = first["classifiers"].items()
+    added = first | {"classifiers": first["classifiers"] | {"linear": LINEAR}}
+    leafier = forest | {"params": forest["params"] | {"min_samples_leaf": 3}}
+    changed = added | {"classifiers": {forest_name: leafier, boosting_name: boosting, "linear": LINEAR}}
+    renamed = added | {"classifiers": {"forest": forest, boosting_name: boosting, "linear": LINEAR}}
+    remeasured = renamed | {"metric": "balanced_accuracy"}
+    longer = remeasured | {"validation": {"cv": first["validation"]["cv"] | {"repeats": 3}}}
+    return [first, added, changed, added, renamed, remeasured, longer, longer | {"report": {"style": "ggplot"}}]
+
+
+def variants(count: int) -> dict[str, Any]:
+    return study(
+        {"wdbc": {"builtin": "wdbc"}}, [LINEAR | {"vary": {"C": np.geomspace(0.01, 10, count).round(4).tolist()}}]
+    )
+
+
 def lone(scratch: Path) -> dict[str, Any]:
     return study(files([synthetic(scratch / "lone.parquet", 10_000, 30)]), [FOREST], repeats=1)
 
 
-def million(scratch: Path, solver: str) -> dict[str, Any]:
-    """LDA's default solver, `svd`, makes five copies of its input; `lsqr` does not."""
-    classifiers = [LINEAR, LDA | {"params": {"solver": solver}}, SGD]
+def million(scratch: Path) -> dict[str, Any]:
+    classifiers = [LINEAR, LDA | {"params": {"solver": "lsqr"}}, SGD]  # its default solver copies the data five times
     return study(files([synthetic(scratch / "million.parquet", 1_000_000, 50)]), classifiers, folds=5, repeats=1)
 
 
@@ -87,6 +116,31 @@ def wide(scratch: Path) -> dict[str, dict[str, Any]]:
         "2,000 resamples": study(small, cheap) | {"validation": {"v": {"method": "bootstrap", "replicates": 2000}}},
         "90,000 test rows": study(data("held", 300_000, 10, 3), cheap) | {"validation": {"v": {"method": "holdout"}}},
         "nested tuning": study(small, [LINEAR | {"tune": {"C": [0.01, 0.1, 1, 10]}}, BAYES]),
+    }
+
+
+def features(scratch: Path, rows: int) -> dict[str, dict[str, Any]]:
+    """The same two classifiers and folds with each further feature in turn, and last with none."""
+    random = np.random.default_rng(rows)
+    cohort = pd.read_parquet(synthetic(scratch / "cohort.parquet", rows, 20)).round(3)
+    cohort["site"], cohort["sex"] = random.choice(list("ABCDEFGH"), rows), random.choice(["f", "m"], rows)
+    cohort.to_csv(scratch / f"cohort{rows}.csv", index=False)
+    words = random.zipf(1.3, (rows, 30)) % 5000 + cohort[["class"]].to_numpy()
+    notes = cohort.assign(note=[" ".join(f"word{word}" for word in row) for row in words])
+    notes.to_csv(scratch / f"notes{rows}.csv", index=False)
+    counts = sparse.random_array((rows, 50_000), density=0.001, format="csr", rng=random)
+    dump_svmlight_file(counts, cohort["class"], str(scratch / f"counts{rows}.svmlight"))
+
+    def on(source: dict[str, Any], **validation: Any) -> dict[str, Any]:
+        return study({"data": source}, [], repeats=1, **validation) | {"classifiers": {"linear": LINEAR, "sgd": SGD}}
+
+    table = {"path": f"cohort{rows}.csv", "target": "class"}
+    return {
+        "text": on(table | {"path": f"notes{rows}.csv", "text": ["note"]}),
+        "sparse": on({"path": f"counts{rows}.svmlight"}),
+        "subgroups": on(table | {"subgroups": ["site", "sex"]}),
+        "learning curve": on(table, train_size=[0.1, 0.2, 0.5, 1]),
+        "plain": on(table),
     }
 
 

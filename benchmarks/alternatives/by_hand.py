@@ -9,7 +9,7 @@ import pandas as pd
 import yaml
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.datasets import load_breast_cancer
-from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -33,11 +33,14 @@ def datasets(study_file: str) -> Iterator[tuple[str, Any, Any, dict[str, Any], A
                 (StandardScaler(), make_column_selector(dtype_include="number")),
                 remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
             )
-        models = {
-            key: make_pipeline(preprocess, resolve_name(entry["class"])(**entry.get("params", {})))
-            for key, entry in study["classifiers"].items()
-        }
+        models = {key: _model(preprocess, entry) for key, entry in study["classifiers"].items()}
         yield name, features, labels, models, splitter
+
+
+def _model(preprocess: Any, entry: dict[str, Any]) -> Any:
+    pipeline = make_pipeline(preprocess, resolve_name(entry["class"])(**entry.get("params", {})))
+    grid = {f"{pipeline.steps[-1][0]}__{param}": values for param, values in entry.get("tune", {}).items()}
+    return GridSearchCV(pipeline, grid, cv=5) if grid else pipeline
 
 
 def take(features: Any, rows: Any) -> Any:
