@@ -184,7 +184,7 @@ OUTSIDE = {"out": {"predictions": "p.csv"}}
         ({"audit": {"classifiers": ["ld"]}}, "Did you mean 'lda'"),
         ({"audit": {"methods": {"m": {"method": "kfold", "labelled": 0.5}}}}, "'m' cannot be audited"),
         ({"audit": {"methods": {"m": {"method": "predefined"}}}}, "'m' cannot be audited"),
-        ({"audit": {"classifiers": ["out"]}, "classifiers": OUTSIDE | {"tree": TREE}}, "made elsewhere"),
+        ({"audit": {"classifiers": ["out"]}, "classifiers": OUTSIDE | {"tree": TREE}}, "has no `class`"),
         ({"audit": {}, "classifiers": OUTSIDE}, "needs a classifier with a `class`"),
         ({"audit": {}, "metric": "fit_seconds"}, "no true value"),
         ({"audit": {}, "validation": {"t": {"method": "time_series"}}}, "ordered in time"),

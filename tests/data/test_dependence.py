@@ -76,10 +76,10 @@ def test_folds_must_not_split_a_group_and_say_when_they_split_copies(load):
 
 
 def test_a_test_file_follows_the_training_file_and_is_matched_by_column_name(load, tmp_path):
-    (tmp_path / "test.csv").write_text("y,colour,x\nb,blue,nA\nc,red,4.5\n")
+    (tmp_path / "test.csv").write_text("y,colour,x\nb,blue,nA\na,red,4.5\n")
     dataset = load("x,colour,y\n1,red,a\n2.5,teal,b\n", target="y", test="test.csv")
     assert_array_equal(dataset.features, [[1, 1], [2.5, 2], [np.nan, 0], [4.5, 1]])
-    assert (label_texts(dataset), sides(dataset)) == (list("abbc"), [[[0, 1], [2, 3], []]])
+    assert (label_texts(dataset), sides(dataset)) == (list("abba"), [[[0, 1], [2, 3], []]])
 
 
 @pytest.mark.parametrize(
@@ -87,6 +87,7 @@ def test_a_test_file_follows_the_training_file_and_is_matched_by_column_name(loa
     [
         ("z,y\n1,a\n", r"test\.csv lacks columns that data\.csv has: 'x'"),
         ("x,y\n1,0\n2,1\n", "none of the training file's classes, 'a', 'b'"),
+        ("x,y\n1,a\n2,c\n", "line 3: the label 'c' is neither of the training file's classes"),
         ("x,y\n1,\n", "no labelled test rows"),
         ("x,y\n1,a\nl,b\n", r"test\.csv, line 3"),
     ],
@@ -100,7 +101,7 @@ def test_a_test_file_that_does_not_fit(load, tmp_path, test, message):
 def test_named_test_files_are_cohorts_and_change_nothing_in_the_development_rows(load, tmp_path):
     (tmp_path / "oslo.csv").write_text("Y;Doors;x;g;remark\n0;2;1,5;r;new\n2;4;2;s;\n")
     (tmp_path / "bergen.csv").write_text("x,doors,y,g\n1,2,10,t\n1,2,,u\n")
-    content = "x,doors,y,g,old\n1,2,10,p,\n2,more,2,q,\n3,many,2,q,\n"
+    content = "x,doors,y,g,old\n1,2,10,p,\n2,more,2,q,\n3,many,5,q,\n"
     keys = {"target": "y", "group": "g", "drop": ["old"]}
     alone, files = load(content, **keys), [tmp_path / name for name in ("features", "rows", "facts")]
     load(content, test={"oslo": "oslo.csv", "bergen": "bergen.csv"}, **keys).save(*files)
@@ -108,10 +109,10 @@ def test_named_test_files_are_cohorts_and_change_nothing_in_the_development_rows
     assert dataset.frame(np.arange(3)).astype(str).equals(alone.frame(np.arange(3)).astype(str))
     assert_array_equal([dataset.labels[:3], dataset.units[:3]], [alone.labels, alone.units])
     assert dataset.frame(np.arange(3, 7)).to_dict("list") == {"x": [1.5, 2, 1, 1], "doors": ["2", "4", "2", "2"]}
-    assert dataset.facts.classes == ["2", "10", "0"]
+    assert dataset.facts.classes == ["2", "5", "10", "0"]
     assert "No classifier can predict '0'" in dataset.facts.warnings[0]
     assert dataset.cohorts.tolist() == [np.nan] * 3 + ["oslo", "oslo", "bergen", "bergen"]
-    assert dataset.facts.cohorts == [Cohort("oslo", 2, [1, 0, 1]), Cohort("bergen", 2, [0, 1, 0])]
+    assert dataset.facts.cohorts == [Cohort("oslo", 2, [1, 0, 0, 1]), Cohort("bergen", 2, [0, 0, 1, 0])]
     assert sides(dataset) == [[[0, 1, 2], [3, 4], []], [[0, 1, 2], [5, 6], []]]
     assert dataset.held_out.tolist() == [False] * 3 + [True] * 4
 

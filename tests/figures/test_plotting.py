@@ -141,7 +141,7 @@ def test_figures_from_predictions_read_nothing_else(tmp_path):
     unfinished = LazyMapping(results.comparisons, pytest.fail)
     parts = {name: only_d(getattr(results, name)) for name in ("splits", "cells", "problems")}
     results = replace(results, evaluations=unfinished, comparisons=unfinished, **parts)
-    assert len(write_figures(results, places_from_predictions(results, "d", "cv")).figures) == 8
+    assert len(write_figures(results, places_from_predictions(results, "d", "cv")).figures) == 9
 
 
 OWN = """\

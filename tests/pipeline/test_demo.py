@@ -19,6 +19,7 @@ from clfbench.files import read_json
 from clfbench.results.paths import TABLE_NAMES
 from studies import BAYES, ROOT, Folder
 
+OF_TWO_CLASSES = ("net_benefit", "operating_points")
 KEYS = {
     "summary": "dataset validation classifier metric | estimate low high",
     "scores": "dataset validation classifier split metric | value",
@@ -74,7 +75,7 @@ def test_each_splits_scores_equal_scikit_learns(demo, name, estimator):
 
 
 def test_tables_have_their_columns_and_unique_keys(demo):
-    assert {file.stem for file in (demo.results / "tables").iterdir()} == set(TABLE_NAMES)
+    assert {file.stem for file in (demo.results / "tables").iterdir()} == {*TABLE_NAMES, *OF_TWO_CLASSES}
     for name, columns in KEYS.items():
         key, numbers = (part.split() for part in columns.split("|"))
         table = demo.table(name)
