@@ -4,7 +4,12 @@ import pytest
 from pydantic import ValidationError
 
 from applied.clinic import CV, GIVEN, LOGISTIC, Clinic, visits
+from clfbench.api.objects import Translator
+from clfbench.data.load import load_dataset
 from clfbench.errors import UserError
+from clfbench.imports import importing_from
+from clfbench.study.datasets import DatasetEntry
+from clfbench.study.imports import import_paths
 from clfbench.study.schema import Study
 
 COHORTS = {"oslo": visits(120, 1, ["oslo"]), "bergen": visits(80, 2, ["bergen"])}
@@ -62,3 +67,23 @@ def test_a_data_set_has_the_validations_of_its_own_files():
 def test_unclear_validations_are_refused(validation, tests, message):
     with pytest.raises(ValidationError, match=message):
         study_of(validation, **tests)
+
+
+def test_a_category_that_only_a_cohort_has_is_pointed_out(tmp_path):
+    oslo = COHORTS["oslo"].assign(sex=lambda it: it.sex.replace("f", "female"))
+    clinic = Clinic(tmp_path, visits(), GIVEN, COHORTS | {"oslo": oslo}, group="patient", drop=["site"])
+    [warning] = clinic.dataset.facts.warnings
+    rows = (oslo.sex == "female").sum()
+    assert warning.startswith(f"In oslo.csv, 'sex' has a value that no training row has ('female') in {rows} rows.")
+
+
+def test_cohorts_can_be_data_frames(tmp_path):
+    given = {"data": visits(), "test": COHORTS, "target": "outcome", "id": "patient", "group": "patient"}
+    content = Translator(tmp_path).study({"datasets": {"d": given}})
+    assert len(set(import_paths(content))) == 3  # so that cleaning keeps them, and a change is noticed
+    with importing_from(tmp_path):
+        found = load_dataset(DatasetEntry(**content["datasets"]["d"]), tmp_path, tmp_path)
+    expected = Clinic(tmp_path, visits(), GIVEN, COHORTS, group="patient").dataset
+    assert (found.digest, found.facts.cohorts) == (expected.digest, expected.facts.cohorts)
+    with pytest.raises(UserError, match="`test` must be a DataFrame"):
+        Translator(tmp_path).study({"datasets": {"d": given | {"test": "oslo.csv"}}})

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from applied.clinic import FOREST, GIVEN, LOGISTIC, Clinic, visits
 from clfbench.api.fitting import fit_final
@@ -169,3 +170,52 @@ def test_a_model_file_holds_no_secret(tmp_path, monkeypatch):
     assert json.loads(file.with_suffix(".json").read_text())["environment"] == ["MY_KEY"]
     monkeypatch.setenv("MY_KEY", "another")
     assert joblib.load(file)[-1].api_key == "another"
+
+
+@pytest.mark.parametrize(
+    ("values", "keeps_words"),
+    [
+        (["1.5", "?", "3"], False),
+        (["a", "?", "b"], False),
+        ([" a", "b ", " c"], False),
+        (["a", "NA", "b"], False),
+        (["1", "-999", ""], False),
+        (["None", "mild", "severe"], False),
+        (["None", "mild", ""], True),
+    ],
+)
+def test_what_pandas_reads_differently_still_gets_the_validated_scores(tmp_path, values, keeps_words):
+    def with_column(frame):
+        return frame.assign(grade=np.array(values)[pd.qcut(frame.marker, 3, labels=False)]).drop(columns="marker")
+
+    reading = {"missing": ["-999"], "categorical": ["grade"] if "-999" in values else []}
+    clinic = Clinic(tmp_path, with_column(visits(120)), GIVEN, {"oslo": with_column(visits(30, 1))}, **reading)
+    expected, file = clinic.cells("v.oslo")["lr"].test.scores, saved(clinic, "lr")
+    frame = pd.read_csv(tmp_path / "oslo.csv", **({"keep_default_na": False, "na_values": ""} if keeps_words else {}))
+    assert joblib.load(file).predict_proba(frame) == pytest.approx(expected)
+    assert np.array_equal(predicted(file, tmp_path / "oslo.csv").score_ill.map(float), expected[:, 0])
+
+
+def test_predict_points_out_new_categories_and_where_its_settings_are(tmp_path, capsys):
+    file = saved(Clinic(tmp_path, visits(80)), "lr")
+    predicted(file, tmp_path / "development.csv")
+    assert not capsys.readouterr().err
+    visits(10).assign(sex="female").to_csv(tmp_path / "new.csv", index=False)
+    predicted(file, tmp_path / "new.csv")
+    assert "no training row has ('female') in 10 rows" in " ".join(capsys.readouterr().err.split())
+    visits(10).assign(age=["unknown", *range(9)]).to_csv(tmp_path / "new.csv", index=False)
+    assert main(["predict", str(file), str(tmp_path / "new.csv"), "--out", str(tmp_path / "out.csv")]) == 2
+    assert '"reading" in' in " ".join(capsys.readouterr().err.split())
+
+
+class Watching(Plain):
+    def fit(self, features, labels):
+        self.threads = {pool["num_threads"] for pool in threadpool_info()}
+        super().fit(features, labels)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_final_fit_has_the_threads_of_a_validated_one(tmp_path, threads):
+    clinic = Clinic(tmp_path, visits(80), classifiers={"it": {"class": f"{__name__}.Watching", "fit_threads": threads}})
+    with threadpool_limits(3):
+        assert fit_final(clinic.study, "it", "d", clinic.dataset).model.estimator.threads == {threads}

@@ -150,3 +150,8 @@ def test_several_classes_have_no_threshold(tmp_path):
 def test_other_forms_are_refused(given):
     with pytest.raises(ValidationError, match="threshold"):
         ClassifierEntry.model_validate(LOGISTIC | {"threshold": given})
+
+
+def test_recall_answers_to_sensitivity():
+    entry = ClassifierEntry.model_validate(LOGISTIC | {"threshold": {"sensitivity": 0.9}})
+    assert (entry.threshold.recall, entry.threshold.specificity) == (0.9, None)

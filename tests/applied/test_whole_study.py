@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -46,7 +47,7 @@ def folder(tmp_path_factory):
     study = {
         "metric": "roc_auc",
         "baseline": "score",
-        "datasets": {"clinic": entry | {"group": "patient", "drop": ["site", "points"]}},
+        "datasets": {"clinic": entry | {"group": "patient", "drop": ["site", "points"], "prevalence": 0.05}},
         "classifiers": {
             "score": {"column": "points", "threshold": 2},
             "lr": LOGISTIC | {"threshold": {"recall": 0.9}, "tune": {"C": [0.1, 1]}},
@@ -90,6 +91,15 @@ def test_the_pdf_judges_each_cohort_with_its_curves(folder):
     assert text.count("Treat none") == 3
     assert all(words in text for words in ("site: oslo", "site: bergen", "Calibration slope", "existing score"))
     assert "person-" not in text
+
+
+def test_the_operating_points_have_a_row_for_the_prevalence(folder):
+    points = folder.table("operating_points").query("validation == 'external.oslo' and classifier == 'score'")
+    own = points.query("rule == 'own'").set_index("metric").estimate
+    expected = 0.05 * own.recall / (0.05 * own.recall + 0.95 * (1 - own.specificity))
+    file = folder.results / "paper/tables/clinic/external.oslo/operating_point.md"
+    [line] = [line for line in file.read_text().splitlines() if re.search(r"score +\| its own .*\| 5\\?% ", line)]
+    assert float(line.split("|")[7].split()[0]) == pytest.approx(expected, abs=0.005)
 
 
 def test_ids_reach_one_table_and_no_archive_without_the_data(folder, tmp_path):

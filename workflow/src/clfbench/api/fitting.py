@@ -50,7 +50,7 @@ def chosen_dataset(study: Study, classifier: str, dataset: str | None) -> str:
         raise UserError(f"{classifier} has no `class`, so there is no model to fit. Name another classifier.")
     if dataset is None and len(study.datasets) > 1:
         raise UserError(f"the study has several data sets. Name one of {', '.join(study.datasets)}.")
-    dataset = dataset or min(study.datasets)
+    dataset = dataset or min(study.datasets)  # the only one
     check_known("data set", dataset, study.datasets)
     return dataset
 
@@ -64,11 +64,11 @@ def read_dataset(study: Study, name: str, folder: Path) -> Dataset:
 
 
 @contextmanager
-def as_in_a_run(folder: Path, cores: int) -> Iterator[None]:
-    """The number of threads can change the last digits. The caller gets its folder and random state back."""
+def as_in_a_run(folder: Path) -> Iterator[None]:
+    """The caller gets its folder and random state back."""
     states = random.getstate(), np.random.get_state()  # noqa: NPY002
     try:
-        with chdir(folder), importing_from(folder), threadpool_limits(cores):
+        with chdir(folder), importing_from(folder):
             yield
     finally:
         random.setstate(states[0])
@@ -87,7 +87,10 @@ def fit_final(study: Study, classifier: str, name: str, dataset: Dataset) -> Fin
         check_against_data(entry, dataset, problem)
         objective = Objective(measures_of(study)[entry.search.metric], problem)
         (seed,) = fit_seeds(study.seed, 0)
-        model = fit_model(dataset, dataset.development, entry, seed, objective, is_ordered=is_ordered)
+        # As in a run's workers, since threads can change the last digits. The limit reaches only the libraries that
+        # are loaded, which is why it follows the check. `fit_threads` raises it again.
+        with threadpool_limits(1):
+            model = fit_model(dataset, dataset.development, entry, seed, objective, is_ordered=is_ordered)
         own = with_own_columns(entry, dataset)
         return FinalModel(standalone(model, own, study.datasets[name].missing, "auto" in entry.preprocess), model, own)
 
@@ -101,7 +104,7 @@ def fit_of_results(results: Results, classifier: str, dataset: str | None) -> An
     if results.folder is not None:
         study = study.model_copy(update={"output": str(results.folder)})
     folder = results.study_folder.absolute()
-    with as_in_a_run(folder, study.classifiers[classifier].cores_per_fit):
+    with as_in_a_run(folder):
         data = read_dataset(study, name, folder)
         if data.facts.sha256 != results.facts[name].sha256:
             raise UserError(f"the data of {name} have changed since these results were made. Run the study again.")

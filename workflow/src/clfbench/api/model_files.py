@@ -14,6 +14,7 @@ import numpy as np
 
 from clfbench import __version__
 from clfbench.api.fitting import FinalModel
+from clfbench.data.cohorts import trained_levels
 from clfbench.errors import UserError
 from clfbench.evaluation.result import Evaluation
 from clfbench.files import replacing, sha256, write_json
@@ -65,6 +66,7 @@ def description_of(
         "positive": None if positive is None else facts.classes[positive],
         "features": data.columns,
         "feature_kinds": data.kinds,
+        "categories": trained_levels(data),
         "sparse": data.is_sparse,
         "chosen": hidden(final.model.candidate, (*place, "tune")),
         "threshold": final.model.threshold,

@@ -8,7 +8,7 @@ import copy
 import inspect
 import pickle
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -52,14 +52,24 @@ class Translator:
     def _dataset(self, given: Any) -> Any:
         entry = dict(given) if isinstance(given, Mapping) else {"data": given}
         if "data" in entry:
-            data = entry.pop("data")
-            if not isinstance(data, pd.DataFrame) and not (isinstance(data, tuple | list) and len(data) == 2):
-                raise UserError("`data` must be a DataFrame, with `target` naming its column of classes, or (X, y).")
-            data = data if isinstance(data, pd.DataFrame) else tuple(data)
-            entry["loader"] = self._kept("data", data, partial(copy.copy, data))
+            entry["loader"] = self._loader_of(entry.pop("data"), "data")
+            translate: Callable[[Any], str] = partial(self._loader_of, key="test")
         elif "loader" in entry:
             entry["loader"] = self._path(entry["loader"])
+            translate = self._path
+        else:
+            return _setting(entry)
+        if isinstance(test := entry.get("test"), Mapping):
+            entry["test"] = {name: translate(each) for name, each in test.items()}
+        elif test is not None:
+            entry["test"] = translate(test)
         return _setting(entry)
+
+    def _loader_of(self, data: Any, key: str) -> str:
+        if not isinstance(data, pd.DataFrame) and not (isinstance(data, tuple | list) and len(data) == 2):
+            raise UserError(f"`{key}` must be a DataFrame, with `target` naming its column of classes, or (X, y).")
+        data = data if isinstance(data, pd.DataFrame) else tuple(data)
+        return self._kept("data", data, partial(copy.copy, data))
 
     def _measure(self, given: Any) -> Any:
         entry = dict(given) if isinstance(given, Mapping) else {"function": given}

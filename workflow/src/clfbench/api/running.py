@@ -117,7 +117,8 @@ def _write_study(keys: dict[str, Any]) -> Path:
 
 
 def _make_paths_absolute(content: dict[str, Any]) -> None:
-    places = [(entry, key) for entry in content.get("datasets", {}).values() for key in ("path", "test")]
+    in_files = [entry for entry in content.get("datasets", {}).values() if "path" in entry]
+    places = [(entry, key) for entry in in_files for key in ("path", "test")]
     places += [(entry, "predictions") for entry in content.get("classifiers", {}).values()]
     places += [
         (entry["test"], name) for entry, _ in places if isinstance(entry.get("test"), dict) for name in entry["test"]

@@ -24,7 +24,7 @@ def main(arguments: Namespace) -> int:
     classifier, out = arguments.classifier, arguments.out.absolute()
     dataset = chosen_dataset(study, classifier, arguments.dataset)
     _check_place(out)
-    with as_in_a_run(folder, study.classifiers[classifier].cores_per_fit):
+    with as_in_a_run(folder):
         validated = _validated(study, dataset, folder)
         try:
             final = fit_final(study, classifier, dataset, read_dataset(study, dataset, folder))

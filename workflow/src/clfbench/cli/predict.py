@@ -1,5 +1,6 @@
 """`clfbench predict`."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from clfbench.data.cohorts import SPELLING_ADVICE, new_values
 from clfbench.data.new_rows import read_new_rows
 from clfbench.errors import UserError, quoted
 from clfbench.files import sha256, write_csv
-from clfbench.formatting import counted, printable
+from clfbench.formatting import counted, fitted, listing, printable
 from clfbench.imports import importing_from
 from clfbench.privacy.settings import resolved
 from clfbench.results.records import read_versioned
@@ -28,7 +30,7 @@ def main(arguments: Namespace) -> int:
         raise UserError(f"--out would replace {out}, which is being read. Name another file.")
     description = _description(file)
     entry = DatasetEntry(path=str(data), **description["reading"])
-    rows = read_new_rows(data, entry, description["features"], description["feature_kinds"], description["sparse"])
+    rows = _rows(data, entry, description, file.with_suffix(".json"))
 
     with importing_from(file.absolute().parent), importing_from(Path.cwd()):  # for the user's own classes
         model = _load(file, description)
@@ -52,6 +54,22 @@ def _description(model_file: Path) -> dict[str, Any]:
     if description.get("sha256") != sha256(model_file):
         raise UserError(f"{file} describes another model than {model_file}. Restore the pair, or run `clfbench fit`.")
     return description
+
+
+def _rows(data: Path, entry: DatasetEntry, description: dict[str, Any], description_file: Path) -> Any:
+    try:
+        rows = read_new_rows(data, entry, description["features"], description["feature_kinds"], description["sparse"])
+    except UserError as error:
+        if "`" not in str(error):  # it names no key of the study file
+            raise
+        raise UserError(f'{error} `predict` takes such keys from "reading" in {description_file}.') from None
+    categories = description["categories"]
+    if clauses := [clause for name, known in categories.items() if (clause := new_values(rows[name], known))]:
+        print(fitted(printable(f"In {data}, {listing(clauses, 5)}. {SPELLING_ADVICE}")), file=sys.stderr)
+    for name in categories:
+        # To the model, an empty text is always a gap, while NaN can be a category such as `None` as pandas reads it.
+        rows[name] = rows[name].astype("str").fillna("")
+    return rows
 
 
 def _load(file: Path, description: dict[str, Any]) -> Any:

@@ -39,6 +39,8 @@ def main(arguments: Namespace) -> int:
     dataset = arguments.dataset or next(iter(study.datasets))
     check_known("data set", dataset, study.datasets)
     classifiers = [name for name, entry in study.classifiers.items() if entry.class_path]
+    if arguments.classifier in set(study.classifiers) - set(classifiers):
+        raise UserError(f"{arguments.classifier} has no `class`, so there is nothing to fit. Name another classifier.")
     if arguments.classifier:
         named = {name: [name] for name in classifiers} | families_of(study.variants, classifiers)
         check_known("classifier", arguments.classifier, named)

@@ -1,15 +1,46 @@
-"""The development rows and each named test file, described side by side."""
+"""How the rows of a test file differ from the development rows."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from clfbench.arrays import Array
 from clfbench.data.dataset import Characteristic, Dataset
+from clfbench.errors import quoted
+from clfbench.formatting import counted, listing
 
+SPELLING_ADVICE = "A model has learnt nothing of such a value. If it is another spelling of a known one, correct it."
 MOST_FEATURES = 60
 MOST_LEVELS = 12  # a column with more is not described, since its rarer values could point to single rows
+
+
+def new_values(column: pd.Series, known: Collection[str]) -> str:
+    """A clause on the categories of this column that are not among those `known`; empty if it has none."""
+    new = column.dropna()[~column.dropna().isin(known)]
+    if new.empty:
+        return ""
+    such_as = f" ({quoted(new.unique(), 3)})" if len(known) <= MOST_LEVELS else ""
+    return f"{column.name!r} has a value that no training row has{such_as} in {counted(len(new), 'row')}"
+
+
+def trained_levels(dataset: Dataset) -> dict[str, list[str]]:
+    """The categories of each feature among the development rows."""
+    names = [name for name in dataset.levels if name not in dataset.free_text]
+    frame = dataset.with_columns(names).frame(dataset.development) if names else {}
+    return {name: sorted(frame[name].dropna().unique()) for name in names}
+
+
+def warnings_of_new_values(dataset: Dataset, files: Sequence[str]) -> Iterator[str]:
+    """Another hospital may spell a category differently, which no model can know. `files` are the test files."""
+    known = trained_levels(dataset)
+    if not known:
+        return
+    categories = dataset.with_columns(list(known))
+    for file, partition in zip(files, dataset.partitions, strict=True):
+        frame = categories.frame(partition.test)
+        if clauses := [clause for name in known if (clause := new_values(frame[name], known[name]))]:
+            yield f"In {file}, {listing(clauses, 5)}. {SPELLING_ADVICE}"
 
 
 def characteristics(dataset: Dataset, target: str) -> list[Characteristic]:

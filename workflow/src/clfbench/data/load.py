@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clfbench.arrays import Array
-from clfbench.data.cohorts import characteristics
+from clfbench.data.cohorts import characteristics, warnings_of_new_values
 from clfbench.data.dataset import NO_LABEL, Cohort, Dataset, Facts
 from clfbench.data.feature_checks import check_features
 from clfbench.data.features import Features, can_stay_sparse, read_features, stacked
@@ -183,6 +183,9 @@ def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ())
         sites=find_sites(roles, folds, groups),
         dropped_scores=dropped,
     )
+    if cohorts is not None:
+        new_values = warnings_of_new_values(dataset, [test.name for test in source.test])
+        facts = replace(facts, warnings=[*facts.warnings, *new_values])
     if entry.cohorts:
         facts = replace(facts, characteristics=characteristics(dataset, roles["target"]))
     return replace(dataset, facts=replace(facts, digest=dataset.compute_digest()))

@@ -115,7 +115,8 @@ def check_partitions(partitions: list[Partition], groups: Words | None, copies: 
         if groups and len(rows := _shared(groups.codes, partition)):
             raise UserError(
                 f"predefined split {number} has the group {groups.values[groups.codes[rows[0]]]!r} in both training "
-                "and test rows. Keep each group on one side, or remove `group`."
+                "and test rows. Keep each group on one side. If each file numbers its own groups, make their names "
+                "differ, as with a prefix."
             )
     leaked = 0 if copies is None else sum(len(_shared(copies, partition)) for partition in partitions)
     if not leaked:

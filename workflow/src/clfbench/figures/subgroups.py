@@ -62,6 +62,8 @@ def subgroups(subject: ComparisonSubject, layout: Layout) -> Content | None:
         caption += " Lines are 95% intervals, which are not adjusted for the number of subgroups."
     if any(is_small):
         caption += f" A hollow marker is a small subgroup, with fewer than {FEW_OF_A_CLASS} rows of some class."
+    if not all(_has_value(it[name][measure]) for it in rows for name in names for measure in measures):
+        caption += " A marker is missing where the measure is undefined, as in a subgroup of only one class."
     if len(names) < len(comparison.order) or len(groups) < len(evaluation.subgroups):
         caption += " It shows the leading classifiers and the largest subgroups; tables/subgroups.csv has all."
     table = [

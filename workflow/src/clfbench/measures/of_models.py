@@ -10,7 +10,7 @@ from clfbench.measures.registry import MEASURES, Measure
 
 COST: dict[str, Any] = {"needs": "fits", "bounds": (0, inf), "better": "lower", "moves_with_imbalance": False}
 TRAINING_TIME = "fit_seconds"
-ELSEWHERE = "the predictions were made elsewhere"
+ELSEWHERE = "the predictions were made elsewhere, or are an existing score"
 
 
 def stability(row: Array, predicted: Array, classes: int) -> float:
@@ -42,7 +42,7 @@ for _measure in (
         "model_bytes",
         "model size",
         "bytes of the pickled model, with its preprocessing",
-        undefined="the model cannot be pickled, or was made elsewhere",
+        undefined="the model cannot be pickled, or there is none",
         **COST,
     ),
     Measure(

@@ -70,9 +70,9 @@ def _checksum(table: Table) -> str:
     return digest.hexdigest()
 
 
-def read_loader(path: str, target: str | None) -> tuple[Table, str]:
+def read_loader(path: str, target: str | None, name: str = "the loaded data") -> tuple[Table, str]:
     """The table, and a checksum of its content."""
-    data, name = _call(path), "the loaded data"
+    data = _call(path)
     if isinstance(data, pd.DataFrame):
         table = table_of(data, name, target=target)
     elif isinstance(data, tuple | list) and len(data) == 2:

@@ -85,7 +85,7 @@ def _read_local(entry: DatasetEntry, folder: Path, scratch: Path) -> Source:
     if both := {file.resolve() for file in train} & {file.resolve() for file in test}:
         raise UserError(f"both `path` and `test` name {min(both).name}. Training and test files must differ.")
     digests = [sha256(file) for file in (test + train if len(train) > 1 else train + test)]
-    digest = hashlib.sha256(" ".join(digests).encode()).hexdigest() if test else digests[0]
+    digest = _joined(digests)
     if entry.sha256 and digest != entry.sha256.lower():
         raise UserError(
             f"the sha256 of {entry.path} is {digest}, not {entry.sha256}. Restore the file or update `sha256`."
@@ -98,6 +98,17 @@ def _read_local(entry: DatasetEntry, folder: Path, scratch: Path) -> Source:
     )
 
 
+def _read_loaded(loader: str, entry: DatasetEntry) -> Source:
+    table, digest = read_loader(loader, entry.target)
+    tests = [read_loader(function, entry.target, key) for key, function in entry.tests.items()]
+    digest = _joined([digest, *(checksum for _, checksum in tests)])
+    return Source("a Python function", digest, [table], [test for test, _ in tests])
+
+
+def _joined(digests: list[str]) -> str:
+    return hashlib.sha256(" ".join(digests).encode()).hexdigest() if len(digests) > 1 else digests[0]
+
+
 def _described(place: str, entry: DatasetEntry) -> str:
     return f"{entry.member} in {place}" if entry.member else place
 
@@ -107,8 +118,7 @@ def read_source(entry: DatasetEntry, folder: Path, downloads: Path, scratch: Pat
         table, digest = read_builtin(entry.builtin)
         return Source(f"scikit-learn's {entry.builtin}", digest, [table])
     if entry.loader:
-        table, digest = read_loader(entry.loader, entry.target)
-        return Source("a Python function", digest, [table])
+        return _read_loaded(entry.loader, entry)
     if entry.openml:
         table, digest = read_openml(entry, downloads, scratch)
         return Source(table.name, digest, [table])

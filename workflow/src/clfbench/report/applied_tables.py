@@ -6,7 +6,7 @@ from math import isnan
 from clfbench.data.dataset import Characteristic
 from clfbench.evaluation.result import AtThreshold, Estimate
 from clfbench.evaluation.subgroups import FEW_OF_A_CLASS
-from clfbench.formatting import number
+from clfbench.formatting import decimals_for, number
 from clfbench.measures import MEASURES, Measure
 from clfbench.report.model import Cell, Row, Table, Value
 from clfbench.report.notices import prose
@@ -22,8 +22,6 @@ RATES = {
     "specificity": "Specificity",
     "precision": "Precision",
     "negative_predictive_value": "NPV",
-    "precision_at_prevalence": "Precision at prevalence",
-    "negative_predictive_value_at_prevalence": "NPV at prevalence",
 }
 MOST_SUBGROUP_ROWS = 120
 
@@ -69,16 +67,13 @@ def _described(it: Characteristic) -> Value:
         return NO_VALUE
     if it.level:
         return _share(round(it.mean * it.known), it.known)
-    return Value(_digits(it.mean) + ("" if it.sd is None else f" ({_digits(it.sd)})"), it.mean)
+    decimals = decimals_for((it.sd or abs(it.mean)) / 10, default=0)  # three digits of the spread
+    spread = "" if it.sd is None else f" ({number(it.sd, decimals)})"
+    return Value(number(it.mean, decimals) + spread, it.mean)
 
 
 def _share(rows: int, of: int) -> Value:
     return Value(f"{rows:,} ({rows / of:.1%})", rows)
-
-
-def _digits(value: float) -> str:
-    """Three that matter, whatever the scale."""
-    return number(value, 0) if abs(value) >= 100 else f"{value:#.3g}".replace("-", "−")
 
 
 def side_by_side_table(views: Sequence[View]) -> Table:
@@ -118,24 +113,43 @@ def operating_point_table(view: View) -> Table | None:
             found.append((label, "its own", points[name].own))
         if points[name].at_target.estimates and points[name].at_target != points[name].own:
             found.append((label, aim, points[name].at_target))
-    names = list(found[0][2].estimates)
-    columns = [_column(MEASURES["recall"], [at.estimates[name] for *_, at in found]) for name in names]
-    rows: list[Row] = [
-        [label, rule, NO_VALUE if isnan(at.threshold) else Value(f"{at.threshold:.4g}", at.threshold), *values]
-        for (label, rule, at), *values in zip(found, *columns, strict=True)
-    ]
+    header = ["Classifier", "Rule", "Threshold"]
+    lines: list[tuple[list[Cell], Mapping[str, Estimate]]] = []
+    for label, rule, at in found:
+        first: list[Cell] = [
+            label,
+            rule,
+            NO_VALUE if isnan(at.threshold) else Value(f"{at.threshold:.4g}", at.threshold),
+        ]
+        if entry.prevalence:
+            lines.append(([*first, "as tested"], at.estimates))
+            lines.append(([*first, f"{entry.prevalence * 100:g}%"], _at_prevalence(at.estimates)))
+        else:
+            lines.append((first, at.estimates))
+    if entry.prevalence:
+        header.append("Prevalence")
+    columns = [_column(MEASURES[name], [estimates[name] for _, estimates in lines]) for name in RATES]
+    rows: list[Row] = [[*first, *values] for (first, _), *values in zip(lines, *columns, strict=True)]
+    caption = _on_operating_points(view, aim, has_target)
+    return view.table("operating_point", "Operating points", caption, [*header, *RATES.values()], rows)
+
+
+def _at_prevalence(estimates: Mapping[str, Estimate]) -> dict[str, Estimate]:
+    """Recall and specificity are the same at any prevalence."""
+    return {name: estimates.get(f"{name}_at_prevalence", estimates[name]) for name in RATES}
+
+
+def _on_operating_points(view: View, aim: str, has_target: bool) -> str:
+    has_one_test_set = view.evaluation.design.traits.has_one_test_set
     caption = "A row is predicted positive from the threshold upwards. NPV is the negative predictive value."
     if has_target:
-        rows_used = (
-            "the training rows" if view.evaluation.design.traits.has_one_test_set else "other rows than it scores"
-        )
+        rows_used = "the training rows" if has_one_test_set else "other rows than it scores"
         caption += f" The threshold for {aim} was chosen on {rows_used}, so the recall reached can miss it."
-    if entry.prevalence:
-        caption += f" The prevalence is {entry.prevalence * 100:g}%."
-    for why in dict.fromkeys(it.why_undefined for it in points.values() if it.why_undefined):
+    if not has_one_test_set:
+        caption += " A threshold that was chosen more than once is shown by its median."
+    for why in dict.fromkeys(it.why_undefined for it in view.evaluation.operating_points if it.why_undefined):
         caption += f" There is no threshold for {aim} where {prose(why)}."
-    header = ["Classifier", "Rule", "Threshold", *(RATES[name] for name in names)]
-    return view.table("operating_point", "Operating points", caption, header, rows)
+    return caption
 
 
 def subgroups_table(view: View) -> Table | None:

@@ -83,7 +83,7 @@ class Aim(Entry):
 def _as_threshold(given: Any) -> Any:
     """Of a union's two errors, only one would be to the point."""
     if isinstance(given, dict):
-        return Aim.model_validate(given)
+        return Aim.model_validate({"recall" if key == "sensitivity" else key: it for key, it in given.items()})
     if isinstance(given, bool) or not isinstance(given, int | float | Aim | None):
         raise ValueError(THRESHOLD_FORMS)
     return given

@@ -63,7 +63,7 @@ class DatasetEntry(Entry):
     test: TestFiles = Field(
         None,
         description="A test file for `predefined`, or several as `{name: file}`. With globs in `path` and `test`: "
-        "KEEL's partitions.",
+        "KEEL's partitions. Beside a `loader`, it names functions in place of files.",
     )
 
     label: str | None = Field(None, description="The name shown in tables and figures.")
@@ -96,11 +96,16 @@ class DatasetEntry(Entry):
         return list(self.test) if isinstance(self.test, dict) else []
 
     @property
+    def tests(self) -> dict[str, str]:
+        """The test files or functions by their keys: `test`, or each `test.NAME`."""
+        if isinstance(self.test, dict):
+            return {f"test.{name}": source for name, source in self.test.items()}
+        return {"test": self.test} if self.test else {}
+
+    @property
     def files(self) -> dict[str, str]:
         """The local files or globs that the entry names, by their keys: `path`, and `test` or each `test.NAME`."""
-        tests = {f"test.{name}": file for name, file in self.test.items()} if isinstance(self.test, dict) else {}
-        named = {"path": self.path, "test": self.test, **tests}
-        return {key: file for key, file in named.items() if isinstance(file, str)}
+        return {"path": self.path, **self.tests} if self.path else {}
 
     @field_validator("encoding")
     @classmethod
@@ -134,6 +139,6 @@ class DatasetEntry(Entry):
             raise ValueError(f"{both[0]!r} is under both `text` and `categorical`. Remove it from one.")
         if self.fold and self.test:
             raise ValueError("give `fold` or `test`, not both.")
-        if self.test and not self.path:
-            raise ValueError("`test` needs `path` to name the training file.")
+        if self.test and not (self.path or self.loader):
+            raise ValueError("`test` needs `path` to name the training file, or a `loader`.")
         return self

@@ -10,6 +10,8 @@ def import_paths(entry: Any) -> Iterator[str]:
         if "classifiers" in entry and isinstance(entry.get("figures"), dict):  # the whole study
             yield from entry["figures"].values()
         yield from (entry[key] for key in ("class", "import", "function", "loader") if isinstance(entry.get(key), str))
+        if isinstance(entry.get("loader"), str) and (test := entry.get("test")):
+            yield from test.values() if isinstance(test, dict) else [test]
         entry = list(entry.values())
     if isinstance(entry, list):
         for item in entry:

@@ -6,6 +6,7 @@ library. No class or function of this module ends up in it.
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from io import StringIO
 from operator import methodcaller
 from types import SimpleNamespace
 from typing import Any
@@ -23,7 +24,7 @@ from sklearn.preprocessing import FunctionTransformer
 from clfbench.arrays import Array
 from clfbench.data.dataset import Dataset
 from clfbench.readers.columns import BOOLEANS
-from clfbench.readers.numbers import parse_number
+from clfbench.readers.numbers import NO_VALUE, is_missing, parse_number
 from clfbench.training.components import is_sampler
 from clfbench.training.model import Model
 
@@ -63,11 +64,14 @@ def _reading(dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Pipeli
     picking = ColumnTransformer([everything], verbose_feature_names_out=False).set_output(transform="pandas")
 
     categories = {name: levels for name, levels in dataset.levels.items() if name not in dataset.free_text}
-    types: dict[str, Any] = {name: "str" if name in dataset.levels else "float64" for name in dataset.columns}
-    changes = [methodcaller("astype", types)]
-    if missing:
-        numbers = [number for number in map(parse_number, missing) if not np.isnan(number)]
-        changes.insert(0, methodcaller("replace", [*missing, *numbers], np.nan))
+    changes = [methodcaller("astype", dict.fromkeys(dataset.levels, "str"))] if dataset.levels else []
+    if categories:
+        changes.append(methodcaller("replace", dict.fromkeys(categories, r"^\s+|\s+$"), "", regex=True))
+    if hidden := _levels_read_as_gaps(dataset, categories):
+        changes.append(methodcaller("fillna", hidden))
+    changes.append(methodcaller("replace", _spellings_of_gaps(missing), np.nan))
+    numbers = [name for name in dataset.columns if name not in dataset.levels]
+    changes.append(methodcaller("astype", dict.fromkeys(numbers, "float64")))
     if spellings := {name: found for name, levels in categories.items() if (found := _other_spellings(levels))}:
         changes.append(methodcaller("replace", spellings))
     if dataset.free_text:
@@ -76,6 +80,22 @@ def _reading(dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Pipeli
         changes.append(methodcaller("astype", {name: pd.CategoricalDtype(it) for name, it in categories.items()}))
     steps = [FunctionTransformer(change, feature_names_out="one-to-one") for change in changes]
     return make_pipeline(picking, *steps).fit(dataset.frame(np.arange(1)))
+
+
+def _spellings_of_gaps(missing: Sequence[str]) -> list[str | float]:
+    """Among categories that pandas has read as numbers, -999 can be spelt -999.0."""
+    numbers = [number for number in map(parse_number, missing) if not np.isnan(number)]
+    return [*sorted(NO_VALUE), *missing, *numbers, *map(str, numbers)]
+
+
+def _levels_read_as_gaps(dataset: Dataset, categories: dict[str, list[str]]) -> dict[str, str]:
+    """pandas reads a category such as `NA` or `None` as a gap. In a column that has no others, a gap stands for it."""
+    found = {}
+    for name, levels in categories.items():
+        lost = [it for it in filter(is_missing, levels) if pd.read_csv(StringIO(it), header=None).isna().all(axis=None)]
+        if len(lost) == 1 and not np.isnan(dataset.features[:, dataset.columns.index(name)]).any():
+            found[name] = lost[0]
+    return found
 
 
 def _other_spellings(levels: list[str]) -> dict[str, str]:

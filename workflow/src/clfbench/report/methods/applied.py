@@ -45,7 +45,7 @@ def cohorts_and_subgroups(results: Results, study: Study) -> Iterator[str]:
             cohorts = listing([f"{it.name} ({counted(sum(it.class_counts), 'row')})" for it in facts.cohorts], EVERY)
             yield (
                 f"For external validation, each model was frozen on the {sum(facts.development_counts):,} development "
-                f"rows{of} and applied to {cohorts}, which had no part in any fitting or tuning."
+                f"rows{of} and applied to {cohorts}, which had no part in any fitting, tuning or other validation."
             )
     evaluations = [it for *_, it in results.each_evaluation()]
     if columns := list(dict.fromkeys(group.column for it in evaluations for group in it.subgroups)):

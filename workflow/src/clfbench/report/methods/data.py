@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from clfbench.formatting import counted, listing
+from clfbench.formatting import capitalised, counted, listing
 from clfbench.report.bibliography import cite
 from clfbench.report.notices import grouped
 from clfbench.results.results import Results
@@ -34,7 +34,8 @@ def data(results: Results, study: Study) -> Iterator[str]:
     def remarks() -> Iterator[tuple[str, str]]:
         for name, it in facts.items():
             if it.groups:
-                yield "rows of the same group stayed on one side of each random split", labels[name]
+                same = f"with the same {it.group_column}" if it.group_column else "of the same group"
+                yield f"rows {same} stayed on one side of each random split", labels[name]
             if it.duplicate_rows:
                 how = "stayed on one side of each random split" if it.copies_together else "were not kept together"
                 yield f"rows with identical features {how}", labels[name]
@@ -42,7 +43,7 @@ def data(results: Results, study: Study) -> Iterator[str]:
                 yield "rows without a label were never tested", labels[name]
 
     for remark, where in grouped(remarks()).items():
-        yield f"In {listing(where)}, {remark}." if len(facts) > 1 else f"{remark.capitalize()}."
+        yield f"In {listing(where)}, {remark}." if len(facts) > 1 else f"{capitalised(remark)}."
 
 
 def _span(counts: Iterable[int], noun: str, plural: str = "") -> str:

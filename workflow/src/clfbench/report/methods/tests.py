@@ -7,7 +7,7 @@ from clfbench.comparison.result import Comparison
 from clfbench.formatting import listing
 from clfbench.report.bibliography import cite
 from clfbench.report.methods.validation import design_of
-from clfbench.report.notices import EVERY
+from clfbench.report.notices import EVERY, grouped
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 
@@ -39,10 +39,14 @@ def tests(results: Results) -> Iterator[str]:
             yield "Data sets that share their rows were averaged and counted as one."
         if any(fits.error for fits in results.fits.values()):
             yield ON_FAILURE[question.on_failure]
-    for view in results.views:
-        within = [each[view] for name, each in results.comparisons.items() if name != ACROSS and view in each]
-        where = f"{'On each data set, under' if across else 'Under'} {design_of(results, view)}"
-        if test := _deciding(within):
+    of_datasets = [each for name, each in results.comparisons.items() if name != ACROSS]
+    by_test = grouped(
+        (_deciding(each[view] for each in of_datasets if view in each), design_of(results, view))
+        for view in results.views
+    )
+    for test, designs in by_test.items():
+        where = f"{'On each data set, under' if across else 'Under'} {listing(designs, EVERY)}"
+        if test:
             yield f"{where}, we used {test}."
         elif results.study:
             yield f"{where}, no test was made."
