@@ -38,10 +38,10 @@ def text(tmp_path_factory):
     "words",
     [
         "94 rows, 3 features and 3 classes",
-        "Rows of the same group stayed on one side",
+        "Rows with the same patient stayed on one side",
         "Rows with identical features stayed on one side",
         "one-hot encoding of categories, then PCA with n_components = 2.",
-        "For tree, preprocessing was not applied.",
+        "For tree, preprocessing was left to the estimator.",
         f"tuned for {MEASURES['mcc'].label} by a random search of 2 candidates over max_depth (1, 2 or 3)",
         "the random seed was 7",
         "volume under the ROC surface (Mossman 1999)",

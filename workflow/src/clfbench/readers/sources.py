@@ -102,7 +102,7 @@ def _read_loaded(loader: str, entry: DatasetEntry) -> Source:
     table, digest = read_loader(loader, entry.target)
     tests = [read_loader(function, entry.target, key) for key, function in entry.tests.items()]
     digest = _joined([digest, *(checksum for _, checksum in tests)])
-    return Source("a Python function", digest, [table], [test for test, _ in tests])
+    return Source("Python code", digest, [table], [test for test, _ in tests])
 
 
 def _joined(digests: list[str]) -> str:

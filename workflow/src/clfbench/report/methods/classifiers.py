@@ -65,17 +65,16 @@ def _auto(applied: set[str]) -> str:
         numbers = "median imputation of numbers"
     elif "sparse" in applied:
         numbers += " (in sparse data, division by the largest absolute value instead of standardisation)"
-    steps = [numbers, "one-hot encoding of categories"]
     if "tf-idf" in applied:
-        steps.append("TF-IDF weighting of free text")
-    return listing(steps)
+        return f"{numbers}, one-hot encoding of categories and TF-IDF weighting of free text"
+    return f"{numbers}, and one-hot encoding of categories"
 
 
 def _preprocessing(entry: ClassifierEntry, applied: set[str]) -> str:
     steps = [
         _auto(applied) if step == "auto" else with_params(step.class_path, step.params) for step in entry.preprocess
     ]
-    return f"was fitted on each training set alone: {', then '.join(steps)}" if steps else "was not applied"
+    return f"was fitted on each training set alone: {', then '.join(steps)}" if steps else "was left to the estimator"
 
 
 def _tuning(entry: ClassifierEntry, applied: set[str], results: Results, study: Study) -> str:
