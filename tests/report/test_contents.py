@@ -8,13 +8,16 @@ from xml.etree import ElementTree
 import pytest
 from pypdf import PdfReader
 
+from clfbench.formatting import wrapped
+from clfbench.report.comparison_tables import differences_table
 from clfbench.report.contents import build_report
-from clfbench.report.measure_tables import tuning_table
-from clfbench.report.model import Bullets, Table, Text, walk
+from clfbench.report.measure_tables import cost_table, tuning_table
+from clfbench.report.model import Bullets, Table, Text, Value, walk
 from clfbench.report.notices import prose, warnings_of
 from clfbench.report.settings import with_params
-from clfbench.report.table_layout import wrapped
+from clfbench.report.table_layout import fitted, runs
 from clfbench.report.view import View
+from clfbench.study.classifiers import Distribution
 from paper.manuscripts import squeezed
 from report.awkward import CLASSES, CLASSIFIERS, DATASETS, LONG_NAMES
 
@@ -85,6 +88,22 @@ def test_params_are_words_and_an_object_from_a_notebook_has_its_name():
     )
 
 
+def test_estimators_inside_estimators_are_words_too():
+    tree, scaler = {"class": "sklearn.tree.Tree", "params": {"depth": 3}}, {"class": "sklearn.Scaler"}
+    assert (
+        with_params("Bagging", {"estimator": tree, "trees": 5})
+        == "Bagging with estimator = Tree (depth = 3), trees = 5"
+    )
+    assert (
+        with_params("Pipeline", {"steps": [["a", scaler], ["b", tree]]})
+        == "a pipeline of Scaler, then Tree (depth = 3)"
+    )
+    assert (
+        with_params("Columns", {"parts": [["a", scaler, ["age", "sex"]]]})
+        == "Columns with parts = (Scaler on (age, sex))"
+    )
+
+
 def test_one_failure_or_warning_over_several_data_sets_is_one_notice(results):
     fits = dict(results.fits)
     for index, cell in enumerate(cell for cell in fits if cell[2] == "=1+1"):
@@ -106,6 +125,45 @@ def test_a_random_search_is_summed_up_by_its_median_and_range(results):
     (*_, median, wins), *words = tuning_table(View(tuned, "größe", "c.v")).rows
     assert (median.text, median.detail, wins.number) == ("5.33", "0.333 to 85.3", 9)
     assert [(row[2], row[3].number) for row in words] == [("balanced", 6), ("none", 3)]
+
+
+def test_a_few_winners_from_a_range_are_summed_up_too(results):
+    cell, classifiers = ("größe", "c.v", "50%_$x$"), dict(results.study.classifiers)
+    classifiers[cell[2]] = classifiers[cell[2]].model_copy(update={"tune": {"C": Distribution(low=1, high=9)}})
+    study = results.study.model_copy(update={"classifiers": classifiers})
+    fits = {cell: replace(results.fits[cell], chosen=[{"C": 7.5}, {"C": 1.25}, {"C": 3.5}])}
+    [(*_, median, wins)] = tuning_table(View(replace(results, study=study, fits=fits), *cell[:2])).rows
+    assert (median.text, median.detail, wins.number) == ("3.5", "1.25 to 7.5", 3)
+
+
+def test_unlike_models_are_not_marked_for_their_complexity(results):
+    view = View(results, "größe", "c.v")
+    assert any(it.is_bold for it in view.values["complexity"].values())
+    table = cost_table(view)
+    column = table.columns[table.header.index("Complexity")]
+    assert [(it.text, it.is_bold, it.claim) for it in column] == [
+        (it.text, False, 0) for it in view.values["complexity"].values()
+    ]
+
+
+def test_too_few_data_sets_give_no_chance_of_equivalence(results):
+    comparison = results.headline
+    assert {it.outcome for it in comparison.differences} == {"too_little_data"}
+    assert any(it.p_equivalent >= 0 for it in comparison.differences)
+    assert differences_table(comparison, ("", "")).header[-1] == "Finding"
+    assert "equivalen" not in " ".join([*comparison.verdict.findings[-3:], *comparison.verdict.cautions])
+
+
+def test_long_names_take_further_bands_rather_than_many_lines_in_every_row():
+    header = ["Data set", *(f"Discriminant {index}" for index in range(12))]
+    rows = [[" ".join(["name"] * 14), *[Value("0.123")] * 12]] * 20
+    layout = fitted(Table((), "", "", header, rows), 122, lambda it: len(it.text))
+    assert (len(wrapped(rows[0][0], layout.wrap)), len(layout.bands)) == (1, 4)
+
+
+def test_runs_never_exceed_their_room():
+    assert runs([9, 9, 1, 1], 10) == [range(0, 1), range(1, 2), range(2, 3), range(3, 4)]
+    assert runs([3] * 7, 12) == [range(0, 4), range(4, 7)]
 
 
 @pytest.mark.parametrize("name", [*LONG_NAMES[5:7], "svm[C=1,gamma=0.01]", "x" * 70, "", "a  b"])

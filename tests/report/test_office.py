@@ -23,6 +23,9 @@ def test_word_has_every_table_as_markdown_has_it_and_the_methods(folder):
     assert cells == markdown_cells(paper / "tables/across_datasets/c.v/accuracy.md")
     bold = [run.text for cell in main.rows[1].cells for run in cell.paragraphs[0].runs if run.bold]
     assert set(bold) == {max(text[:5] for text in cells[1][1:])}
+    tied = [row.cells[0].paragraphs[0].paragraph_format.keep_with_next for row in main.rows]
+    assert all(tied[:-1])  # so that a short table stays on one page
+    assert not tied[-1]
     assert len(document.tables) == len(list(paper.rglob("tables/**/*.tex")))
     paragraphs = [paragraph.text for paragraph in document.paragraphs]
     assert paragraphs[0] == TITLE
@@ -36,6 +39,9 @@ def test_excel_has_numbers_with_all_their_digits_and_no_formula(folder):
     assert not any(cell.data_type == "f" for sheet in book for row in sheet.iter_rows() for cell in row)
     assert book["Methods"]["A1"].value.startswith("We used 2 data sets")
     assert book["Contents"]["A2"].hyperlink.location == "'Table 1'!A1"
+
+    [caption] = book["Table 1"].merged_cells
+    assert book["Table 1"].cell(caption.min_row, 1).value.startswith("Mean ± standard deviation")
 
     header, *rows = book["Table 1"].values
     found = {row[0]: dict(zip(header, row, strict=True)) for row in rows}

@@ -1,7 +1,6 @@
 """Text that Matplotlib shows as it is, and that fits its place. Sizes are in points, under the current rcParams."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import zip_longest
@@ -12,7 +11,7 @@ from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.textpath import text_to_path
 
-from clfbench.formatting import printable
+from clfbench.formatting import printable, wrapped
 from clfbench.latex import latex
 
 SMALL = "small"
@@ -75,7 +74,7 @@ def fit(
             return text
         longest = int(len(text) * room / measure(text, False)) + 2
         for length in range(max(longest, SHORTEST), SHORTEST - 1, -1):
-            parts = _wrapped(text, length)
+            parts = list(wrapped(text, length, length))
             if len(parts) > lines:
                 cut = _cut(text, length * lines, kept)
                 parts = [cut[start : start + length].strip() for start in range(0, len(cut), length)]
@@ -101,16 +100,6 @@ def _confused(shown: dict[str, str]) -> list[list[str]]:
 
 def _first_difference(texts: list[str]) -> int:
     return next(place for place, characters in enumerate(zip_longest(*texts)) if len(set(characters)) > 1)
-
-
-def _wrapped(text: str, length: int) -> list[str]:
-    """Break after a space or a sign that joins words, and within a word only if it is longer than a line."""
-    parts = [""]
-    for word in re.findall(rf"[^ _,/-]{{0,{length}}}[_,/-]? ?", text):
-        if len((parts[-1] + word).rstrip()) > length and parts[-1]:
-            parts.append("")
-        parts[-1] += word
-    return [part.rstrip() for part in parts]
 
 
 def _cut(text: str, length: int, kept: int | None) -> str:

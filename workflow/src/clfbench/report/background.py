@@ -18,10 +18,14 @@ MOST_CLASSES = 30
 
 def data_facts(facts: Facts, problem: Problem) -> str:
     kinds = {"numeric": facts.numeric_features, "boolean": facts.boolean_features, "text": facts.text_features}
+    counts = {kind: count for kind, count in kinds.items() if count}
+    if len(counts) == 1:
+        features = counted(facts.features, f"{listing(list(counts))} feature")
+    else:
+        features = f"{counted(facts.features, 'feature')} ({listing([f'{n:,} {kind}' for kind, n in counts.items()])})"
     classes = [f"{name} ({rows:,})" for name, rows in zip(facts.classes, facts.class_counts, strict=True)]
     sentences = [
-        f"The data set has {counted(facts.rows, 'row')} and {counted(facts.features, 'feature')} "
-        f"({listing([f'{count:,} {kind}' for kind, count in kinds.items() if count])}), from {facts.source}.",
+        f"The data set has {counted(facts.rows, 'row')} and {features}, from {facts.source}.",
         _features(facts),
         f"The {len(classes)} classes are {listing(classes, MOST_CLASSES)}.",
     ]

@@ -7,9 +7,9 @@ from clfbench.comparison.result import Comparison, Difference, Outcome
 from clfbench.formatting import capitalised
 from clfbench.report.model import Cell, Row, Table, Value
 from clfbench.report.values import NO_VALUE, plain, probability, with_interval
-from clfbench.verdicts.wording import SIGNIFICANT, difference_decimals
+from clfbench.verdicts.wording import SIGNIFICANT, chance_of_equivalence, difference_decimals
 
-# Beyond these, a table has only the pairs of the leader or the baseline. The CSV tables hold all.
+# Beyond these, a table has only the pairs of the leader or the baseline, and if need be only their deciding test.
 MOST_PAIRS = 15
 MOST_TESTS = 45
 
@@ -24,7 +24,7 @@ OUTCOMES: dict[Outcome, str] = {
 
 
 def _focus(comparison: Comparison) -> str:
-    return comparison.question.baseline or comparison.order[0]
+    return comparison.baseline or comparison.order[0]
 
 
 def differences_table(comparison: Comparison, place: tuple[str, str]) -> Table | None:
@@ -47,9 +47,12 @@ def differences_table(comparison: Comparison, place: tuple[str, str]) -> Table |
         "Adjusted p": [probability(it.p_adjusted) for it in differences],
         "Finding": [_finding(it, comparison) for it in differences],
     }
-    if any(not isnan(it.p_equivalent) for it in differences):
-        columns[f"Chance within ±{comparison.equivalence:g}"] = [_chance(it.p_equivalent) for it in differences]
+    chances = [chance_of_equivalence(it, is_across=bool(comparison.datasets)) for it in differences]
+    if not all(map(isnan, chances)):
+        columns[f"Chance within ±{comparison.equivalence:g}"] = list(map(_chance, chances))
         caption += " The last column is no p-value, but a Bayesian estimate that the difference is that small."
+        if comparison.datasets and comparison.baseline is None and len(comparison.order) > 2:
+            caption += f" It is made only for the pairs of {question.label(comparison.order[0])}."
     rows = list(zip(*columns.values(), strict=True))
     return Table((*place, "differences"), "Differences", caption, list(columns), rows)
 
@@ -73,7 +76,9 @@ def tests_table(comparison: Comparison, place: tuple[str, str]) -> Table:
     )
     if len(tests) > MOST_TESTS:
         tests = [it for it in tests if not it.a or _focus(comparison) in (it.a, it.b)]
-        caption += " tables/tests.csv holds every pair."
+        caption += " tables/tests.csv holds every test of every pair."
+    if len(tests) > MOST_TESTS:
+        tests = [it for it in tests if not it.a or it.decides]
     rows: list[Row] = [
         [
             capitalised(TESTS[it.test].label),

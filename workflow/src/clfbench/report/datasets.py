@@ -19,6 +19,7 @@ from clfbench.report.placing import Drawn, figures_at, figures_named
 from clfbench.report.view import View, Views
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
+from clfbench.verdicts.wording import about_picking
 
 # What fills a data set's one page, as far as there is room.
 PAGE_FIGURES = ("roc", "precision_recall", "confusion", "differences", "ranks")
@@ -98,7 +99,6 @@ def _under_validation(view: View, drawn: Drawn, said: Collection[str]) -> list[B
         subject="The differences between pairs are",
     )
     bootstrap = for_own_measure(results, measure_tables.bootstrap_table(view), subject="These are")
-    all_measures = measure_tables.all_measures_table(view), Bullets(measure_tables.remarks(view))
     return present(
         [
             *([] if is_alone else _one_page(view, drawn, said)),
@@ -111,25 +111,32 @@ def _under_validation(view: View, drawn: Drawn, said: Collection[str]) -> list[B
             section("Subgroups", *applied.subgroup_blocks(view, drawn), where=main),
             section("Costs", measure_tables.cost_table(view), for_own_measure(results, *figures("costs")), where=main),
             section("Tuning", measure_tables.tuning_table(view), where=main),
-            section("All measures", *all_measures, where=further) if view.evaluation.problem else None,
+            *(_all_measures(view, further) if view.evaluation.problem else []),
             section("Measures by class", measure_tables.per_class_table(view), where="screen"),
             None if is_alone else _rest_of_page(view, drawn),
         ]
     )
 
 
+def _all_measures(view: View, where: Where) -> list[Section]:
+    """Many classifiers would fill page after page of the PDF, so it has only the best of them."""
+    title, remarks = "All measures", Bullets(measure_tables.remarks(view))
+    table = measure_tables.all_measures_table(view)
+    if where == "screen" or len(view.classifiers) <= 2 * measure_tables.MOST_PRINTED:
+        return [section(title, table, remarks, where=where)]
+    in_print = section(title, measure_tables.leading_columns(table, view), remarks, where=where)
+    return [section(title, table, remarks, where="screen"), section("", in_print, where="print")]
+
+
 def _one_page(view: View, drawn: Drawn, said: Collection[str]) -> list[Block]:
     """What a data set among several shows without being unfolded."""
     results, own = view.results, view.results.question.measure.name
-    options: dict[str, list[Block]] = {
-        measure: present(
-            [
-                Text(headline(view.comparison, results.measures[measure], view.values.get(measure, {}))),
-                measure_tables.table_of_choice(view, measure),
-            ]
-        )
-        for measure in dict.fromkeys([own, *view.values])
-    }
+    options: dict[str, list[Block]] = {}
+    for measure in dict.fromkeys([own, *view.values]):
+        verdict = headline(view.comparison, results.measures[measure], view.values.get(measure, {}))
+        for on_first_page in about_picking(results.question, results.headline.order):
+            verdict = verdict.replace(f" {on_first_page}", "")
+        options[measure] = present([Text(verdict), measure_tables.table_of_choice(view, measure)])
     options[own] += present([note(caveats(view.comparison), said)])
     overview = figures_at(drawn, view.dataset, "", "overview")
     return [

@@ -9,8 +9,8 @@ from math import isnan
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from clfbench.formatting import LONGEST_PIECE, pieces
 from clfbench.report.model import Block, Cell, Figures, Report, Row, Section, Table, walk
-from clfbench.report.table_layout import LONGEST_PIECE, pieces
 
 # A report that would be larger is packed: what it does not show at first is compressed, and needs JavaScript.
 MOST_PLAIN_BYTES = 5_000_000

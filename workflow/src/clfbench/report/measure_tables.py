@@ -14,6 +14,7 @@ from clfbench.report.notices import prose
 from clfbench.report.settings import setting
 from clfbench.report.values import NO_VALUE, count, plain
 from clfbench.report.view import View, heading
+from clfbench.study.classifiers import Distribution
 
 # What the headline table shows after the study's own measure, which can push out the last.
 FOR_TWO_CLASSES = ("accuracy", "recall", "specificity", "roc_auc", "f1")
@@ -22,6 +23,7 @@ PER_CLASS = ("recall", "specificity", "precision", "f1", "roc_auc", "average_pre
 OF_MODELS = ("fits", "overlap")  # what the measures of cost and stability need
 MOST_CLASS_ROWS = 400
 MOST_TUNED_VALUES = 8
+MOST_PRINTED = 6  # classifiers in one band of the table of all measures
 ESTIMATORS = {
     "apparent": "Apparent",
     "original": "Original",
@@ -71,6 +73,20 @@ def all_measures_table(view: View) -> Table:
     rows: list[Row] = [[heading(view.results.measures[name]), *view.values[name].values()] for name in measures]
     header = ["Measure", *view.classifiers.values()]
     return view.table("measures", "All measures", view.how_to_read(measures), header, rows)
+
+
+def leading_columns(table: Table, view: View) -> Table:
+    """The table of all measures, for as many classifiers as fit across a page: the baseline and the best."""
+    ranked = dict.fromkeys([*view.comparison.order, *view.classifiers])
+    best = sorted(ranked, key=lambda name: name != view.comparison.baseline)[:MOST_PRINTED]
+    kept = [0, *(index for index, name in enumerate(view.classifiers, start=1) if name in best)]
+    return replace(
+        table,
+        caption=f"{table.caption} These are {len(best)} of the {len(ranked):,} classifiers; report.html has all.",
+        header=[table.header[index] for index in kept],
+        rows=[[row[index] for index in kept] for row in table.rows],
+        for_paper=False,
+    )
 
 
 def remarks(view: View) -> list[str]:
@@ -127,34 +143,51 @@ def bootstrap_table(view: View) -> Table | None:
 
 def cost_table(view: View) -> Table | None:
     measures = [name for name in view.values if view.results.measures[name].needs in OF_MODELS]
+    if not measures:
+        return None
     caption = (
         "Means over the splits, each trained on one core unless its classifier asks for more. Complexity counts "
-        "leaves, non-zero coefficients, support vectors or stored rows, so it compares like with like only. "
-        f"{view.marks(measures)}"
+        "leaves, non-zero coefficients, support vectors or stored rows, so it compares like with like only, and has no "
+        f"marks. {view.marks(measures)}"
     )
-    return view.by_classifier("costs", "Cost and stability", caption.strip(), measures) if measures else None
+    table = view.by_classifier("costs", "Cost and stability", caption.strip(), measures)
+    names = ["classifier", *measures]
+    rows = [
+        [_unmarked(cell) if name == "complexity" else cell for name, cell in zip(names, row, strict=True)]
+        for row in table.rows
+    ]
+    return replace(table, rows=rows)
+
+
+def _unmarked(cell: Cell) -> Cell:
+    return cell._replace(is_bold=False, claim=0) if isinstance(cell, Value) else cell
 
 
 def tuning_table(view: View) -> Table:
+    entries = view.results.study.classifiers if view.results.study else {}
     rows: list[Row] = []
     for classifier, label in view.classifiers.items():
         fits = view.results.fits.get((view.dataset, view.name, classifier))
         chosen = fits.chosen if fits else []
         for param in dict.fromkeys(param for each in chosen for param in each):
             winners = [each[param] for each in chosen if param in each]
-            rows += [[label, param, value, count(wins)] for value, wins in _winning_values(winners)]
+            is_drawn = isinstance(entries[classifier].tune.get(param), Distribution) if entries else False
+            rows += [[label, param, value, count(wins)] for value, wins in _winning_values(winners, is_drawn)]
     caption = "How often each value won the search inside a training set."
     if any(isinstance(value, Value) and value.detail for _, _, value, _ in rows):
-        caption += " Where many different numbers won, one row gives their median and their range."
+        caption += " For a search over a range or over many numbers, one row gives the winners’ median and range."
     return view.table("tuning", "Tuned values", caption, ["Classifier", "Param", "Value", "Wins"], rows)
 
 
-def _winning_values(winners: list[object]) -> list[tuple[Cell, int]]:
-    """With how often each won: numbers in their order, and then the other values, the commonest first."""
+def _winning_values(winners: list[object], is_drawn: bool) -> list[tuple[Cell, int]]:
+    """With how often each won: numbers in their order, and then the other values, the commonest first.
+
+    Numbers that were drawn from a range hardly ever win twice, so they are summed up.
+    """
     numbers = sorted(it for it in winners if isinstance(it, int | float) and not isinstance(it, bool))
     words = Counter(setting(it) for it in winners if isinstance(it, bool) or not isinstance(it, int | float))
     found: list[tuple[Cell, int]] = [(Value(setting(it, 4), it), wins) for it, wins in Counter(numbers).items()]
-    if len(found) > MOST_TUNED_VALUES:
+    if len(found) > (1 if is_drawn else MOST_TUNED_VALUES):
         middle, least, most = median_low(numbers), numbers[0], numbers[-1]
         span = f"{setting(least, 3)} to {setting(most, 3)}"
         found = [(Value(setting(middle, 3), middle, span, (least, most)), len(numbers))]

@@ -12,8 +12,9 @@ import typst
 
 from clfbench.figures.export import font_paths
 from clfbench.figures.writing import WrittenFigure
-from clfbench.report.model import Block, Bullets, Cell, Figures, Report, Row, Section, Switch, Table, Text, Value
-from clfbench.report.table_layout import fitted, wrapped
+from clfbench.formatting import wrapped
+from clfbench.report.model import Block, Bullets, Cell, Figures, Report, Section, Switch, Table, Text, Value
+from clfbench.report.table_layout import fitted, line_count
 
 # The template's sizes, in inches. Heights are generous, since they decide how much goes on a data set's page.
 TEXT_WIDTH, TEXT_HEIGHT = 6.93, 10.3
@@ -132,15 +133,17 @@ class _Pages:
 
     def _table(self, table: Table) -> None:
         """Details stand beside their values unless the table takes fewer bands with them underneath."""
-        beside = fitted(table, TABLE_CHARACTERS, lambda it: len(it.text) + len(it.detail) * 3 // 4 + 1)
-        under = fitted(table, TABLE_CHARACTERS, lambda it: max(len(it.text), len(it.detail) * 3 // 4) + 1)
+        beside = fitted(table, TABLE_CHARACTERS, lambda it: len(it.text) + len(_detail(it)) * 3 // 4 + 1)
+        under = fitted(table, TABLE_CHARACTERS, lambda it: max(len(it.text), len(_detail(it)) * 3 // 4) + 1)
         is_stacked = len(under.bands) < len(beside.bands)
         layout = under if is_stacked else beside
         rows = [
             [_cell(cell, layout.wrap, all(table.is_numeric[1:])) for cell in row]
             for row in (*table.rows, *table.footer)
         ]
-        lines = sum(_lines(row, layout.wrap, is_stacked) for row in (*table.rows, *table.footer))
+        lines = sum(
+            line_count(row, layout.wrap, lambda it: is_stacked and it.detail) for row in (*table.rows, *table.footer)
+        )
         lines += max(map(len, layout.headings))
         number = next(self.tables)
         title, caption = f"Table {number}. {table.title}.", self._caption(table.title, table.caption)
@@ -172,11 +175,12 @@ def _side_by_side(figures: list[WrittenFigure]) -> list[list[WrittenFigure]]:
 def _cell(cell: Cell, wrap: int, is_name: bool) -> str | dict[str, object]:
     if isinstance(cell, Value):
         text = cell.text.replace(" ", "\N{NO-BREAK SPACE}")
-        return {"text": text, "detail": cell.detail, "bold": cell.is_bold, "mark": cell.mark}
+        return {"text": text, "detail": _detail(cell), "bold": cell.is_bold, "mark": cell.mark}
     # Typst wraps sentences better. A name is wrapped here, where its joints are known.
     has_long_word = any(len(word) > wrap for word in cell.split())
     return "\n".join(wrapped(cell, wrap)) if is_name or has_long_word else " ".join(cell.split())
 
 
-def _lines(row: Row, wrap: int, is_stacked: bool) -> int:
-    return max(len(wrapped(it, wrap)) if isinstance(it, str) else 2 if is_stacked and it.detail else 1 for it in row)
+def _detail(value: Value) -> str:
+    """Without brackets, an interval would run on from the number before it."""
+    return f"({value.detail})" if value.bounds else value.detail

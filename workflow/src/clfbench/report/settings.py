@@ -15,12 +15,23 @@ def setting(value: object, digits: int = 12) -> str:
     if isinstance(value, float):
         return f"{value:.{digits}g}" if abs(value) < 10**digits else f"{value:.0f}"
     if isinstance(value, Mapping) and "class" in value:
-        return with_params(str(value["class"]), value.get("params") or {})
+        name, params = _name_and_settings(str(value["class"]), value.get("params") or {})
+        return f"{name} ({params})" if params else name  # so that its params are not taken for its owner's
     if isinstance(value, Mapping):
         return "(" + listing([f"{setting(each)} for {setting(key)}" for key, each in value.items()], EVERY) + ")"
     if isinstance(value, list | tuple):
-        return "(" + ", ".join(map(setting, value)) + ")"
+        return "(" + ", ".join(map(_part, value)) + ")"
     return str(value)
+
+
+def _part(value: object) -> str:
+    """The name that a Pipeline, an ensemble or a ColumnTransformer gives to a part tells a reader nothing."""
+    match value:
+        case [str(), {"class": _} as estimator]:
+            return setting(estimator)
+        case [str(), {"class": _} as estimator, columns]:
+            return f"{setting(estimator)} on {setting(columns)}"
+    return setting(value)
 
 
 def candidates(values: Distribution | list[object]) -> str:
@@ -31,7 +42,13 @@ def candidates(values: Distribution | list[object]) -> str:
 
 
 def with_params(class_path: str, params: Mapping[str, object]) -> str:
-    """The number of cores is left out. It changes no result, and -1 does not say how many a fit got."""
-    settings = ", ".join(f"{name} = {setting(value)}" for name, value in params.items() if name not in THREAD_PARAMS)
-    name = class_path.partition("@")[0].rpartition(".")[2]  # an object from a notebook is `Name@hash`
+    if list(params) == ["steps"] and isinstance(steps := params["steps"], list | tuple):
+        return "a pipeline of " + ", then ".join(map(_part, steps))
+    name, settings = _name_and_settings(class_path, params)
     return f"{name} with {settings}" if settings else name
+
+
+def _name_and_settings(class_path: str, params: Mapping[str, object]) -> tuple[str, str]:
+    """The number of cores is left out. It changes no result, and -1 does not say how many a fit got."""
+    name = class_path.partition("@")[0].rpartition(".")[2]  # an object from a notebook is `Name@hash`
+    return name, ", ".join(f"{key} = {setting(value)}" for key, value in params.items() if key not in THREAD_PARAMS)

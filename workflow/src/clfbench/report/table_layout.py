@@ -1,44 +1,27 @@
 """Fitting a table to a printed page. Widths are in characters."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from math import ceil
 
-from clfbench.report.model import Table, Value
+from clfbench.formatting import wrapped
+from clfbench.report.model import Row, Table, Value
 
-NAME_WIDTHS = (70, 40, 28, 20)  # at which text can wrap
+NAME_WIDTHS = (70, 40, 28, 24, 20)  # at which text can wrap
 HEADING_WIDTH = 12
-LONGEST_PIECE = 18
 BOLD = 1.15  # how much wider the letters of a heading are
 GAP = 2  # between columns
-
-
-def pieces(word: str) -> list[str]:
-    """A long name may break at its joints, as in `Linear|Discriminant` or `svm[C=1,|gamma=2]`, and else anywhere."""
-    parts = re.split(r"(?<=[_,/-])(?=.)|(?<=[a-z])(?=[A-Z\[])", word)
-    return [part[start : start + LONGEST_PIECE] for part in parts for start in range(0, len(part), LONGEST_PIECE)]
-
-
-@lru_cache(maxsize=2**14)
-def wrapped(text: str, width: int) -> tuple[str, ...]:
-    lines = [""]
-    for word in text.split():
-        space = " "
-        for piece in [word] if len(word) <= width else pieces(word):
-            if len(lines[-1] + space + piece) <= width or not lines[-1]:
-                lines[-1] = (lines[-1] + space + piece).lstrip()
-            else:
-                lines.append(piece)
-            space = ""
-    return tuple(lines)
+BAND_LINES = 3  # for its title and the space around it
 
 
 def runs(sizes: Sequence[int], room: int) -> list[range]:
-    """The indices in as few runs of equal length as have room, on average."""
-    length = ceil(len(sizes) / ceil(sum(sizes) / room))
-    return [range(start, min(start + length, len(sizes))) for start in range(0, len(sizes), length)]
+    """The indices in as few runs of equal length as have room."""
+    for count in range(min(len(sizes), ceil(sum(sizes) / room)), len(sizes) + 1):
+        length = ceil(len(sizes) / count)
+        found = [range(start, min(start + length, len(sizes))) for start in range(0, len(sizes), length)]
+        if all(sum(sizes[run.start : run.stop]) <= room for run in found):
+            break
+    return found
 
 
 @dataclass(frozen=True)
@@ -52,7 +35,7 @@ class Fitted:
 
 
 def fitted(table: Table, room: int, width_of: Callable[[Value], int]) -> Fitted:
-    """With the widest names that cost no further band."""
+    """In one band if it can be, with the widest names that allow it, and else in as few lines as it can be."""
     of_values = [max((width_of(it) for it in column if isinstance(it, Value)), default=0) for column in table.columns]
     of_headings = [ceil(BOLD * _longest(wrapped(heading, HEADING_WIDTH))) for heading in table.header]
     options = []
@@ -68,10 +51,19 @@ def fitted(table: Table, room: int, width_of: Callable[[Value], int]) -> Fitted:
         spare = room - max(sum(widths[index] for index in band) for band in bands)
         rooms = [int((width - GAP + max(0, spare) / len(bands[0])) / BOLD) for width in widths]
         headings = [wrapped(heading, each) for heading, each in zip(table.header, rooms, strict=True)]
-        options.append(((len(bands), max(0, -spare)), Fitted(wrap, widths, headings, bands)))
+        layout = Fitted(wrap, widths, headings, bands)
         if len(bands) == 1 and spare >= 0:
-            break
+            return layout
+        lines = (
+            BAND_LINES + max(map(len, headings)) + sum(line_count(row, wrap) for row in (*table.rows, *table.footer))
+        )
+        options.append(((max(0, -spare), len(bands) * lines), layout))
     return min(options, key=lambda option: option[0])[1]
+
+
+def line_count(row: Row, wrap: int, is_stacked: Callable[[Value], object] = lambda _: False) -> int:
+    """In lines. A value that `is_stacked` has its detail underneath."""
+    return max(len(wrapped(it, wrap)) if isinstance(it, str) else 2 if is_stacked(it) else 1 for it in row)
 
 
 def _longest(lines: Iterable[str]) -> int:

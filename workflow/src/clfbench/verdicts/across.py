@@ -11,7 +11,7 @@ from clfbench.comparison.result import Comparison, Difference, Verdict
 from clfbench.evaluation.result import Evaluation
 from clfbench.formatting import counted, listing, number
 from clfbench.verdicts.reference import unbeaten_reference
-from clfbench.verdicts.wording import MOST_NAMES, SIGNIFICANT, Wording, p_text
+from clfbench.verdicts.wording import MOST_NAMES, SIGNIFICANT, Wording, about_picking, p_text
 
 OMNIBUS, PAIRWISE = TESTS["iman_davenport"].label, TESTS["wilcoxon"].label
 
@@ -53,7 +53,7 @@ class _Writer:
                 sentences.append(f"{self._some_differ()}.")
         if found.is_tested:
             cautions += self._disagreements() + words.cautions()
-        sentences += words.about_picking() + self._limits()
+        sentences += about_picking(found.question, words.order) + self._limits()
         return Verdict(" ".join(sentences), findings, why, cautions, found.is_tested and words.supported)
 
     @property
@@ -177,13 +177,14 @@ class _Writer:
         ]
 
     def _gaps(self) -> list[str]:
+        """Who has no value where. A failure gets a notice of its own instead."""
         table, question = self.found.table, self.found.question
         classifiers = defaultdict(list)
         for name, lacking in table.gaps.items():
-            classifiers[self._places(lacking)].append(name)
+            if undefined := [dataset for dataset in lacking if not self._has_failed(name, dataset)]:
+                classifiers[self._places(undefined)].append(name)
         cautions = [
-            f"On {where}, {self.words.names(names)} failed or had no {self._measure}."
-            for where, names in classifiers.items()
+            f"On {where}, {self.words.names(names)} had no {self._measure}." for where, names in classifiers.items()
         ]
         if table.gaps and question.on_failure == "common":
             cautions.append(
@@ -206,6 +207,10 @@ class _Writer:
             where = self._places(partial)
             cautions.append(f"On {where}, {self._measure} is undefined on some splits; the rest are averaged.")
         return cautions
+
+    def _has_failed(self, classifier: str, dataset: str) -> bool:
+        evaluation = self.evaluations[dataset]
+        return evaluation.problem is not None and classifier not in evaluation.assessments
 
     def _shared_rows(self) -> list[str]:
         return [

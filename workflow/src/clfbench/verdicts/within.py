@@ -10,7 +10,7 @@ from clfbench.comparison.result import Difference, Verdict
 from clfbench.comparison.within import WithinDataset
 from clfbench.formatting import counted, decimals_for, interval, number
 from clfbench.verdicts.reference import reference_remarks
-from clfbench.verdicts.wording import Wording, estimate_decimals
+from clfbench.verdicts.wording import Wording, about_picking, estimate_decimals
 
 WHY = {
     "calibrated_t": "The splits share training rows, so their scores are not independent; the {test} allows for that",
@@ -49,7 +49,7 @@ def verdict_within(found: WithinDataset, differences: Sequence[Difference]) -> V
         test, units = found.decision.test, "rows’ groups" if design.grouped else "rows"
         headline = words.headline(lead, leaders)
         why = f"{WHY[test].format(test=TESTS[test].label, units=units)}{words.adjustment()}."
-    sentences = [headline, *words.about_picking(), *words.absences()]
+    sentences = [headline, *about_picking(question, order), *words.absences()]
     if design.ignores_time:
         sentences.append(IGNORES_TIME)
     supported = found.is_tested and words.supported

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isfinite, isnan
+from math import isfinite, isnan, nan
 
 from clfbench.comparison.decision import equivalence_of
 from clfbench.comparison.result import Difference, Outcome, Question
@@ -66,9 +66,25 @@ def difference_decimals(differences: Sequence[Difference]) -> int:
     return max(for_widths, min(for_sizes - 1, for_widths + 2))
 
 
+def chance_of_equivalence(pair: Difference, is_across: bool) -> float:
+    """As it is shown. Two or three data sets that happen to agree would give over 99%, so too few get none."""
+    return nan if is_across and pair.outcome == "too_little_data" else pair.p_equivalent
+
+
 def p_text(p: float) -> str:
     text = p_value(p)
     return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def about_picking(question: Question, order: Sequence[str]) -> list[str]:
+    """For the headline, where the leader is the best of a family."""
+    families = list(families_of(question.variants, order).values())
+    if not families or len(families[0]) == 1:
+        return []
+    return [
+        f"The best of the {len(families[0]):,} variants of {question.variants[order[0]].label} is picked on its test "
+        "score, so that score is optimistic; tune gives a fair one."
+    ]
 
 
 def _percent(share: float) -> str:
@@ -94,17 +110,6 @@ class Wording:
             else:
                 items.append(f"{len(family):,} variants of {variants[family[0]].label}")
         return listing(items, most, joined_by)
-
-    def about_picking(self) -> list[str]:
-        """For the headline, where the leader is the best of a family."""
-        variants = self.question.variants
-        families = list(families_of(variants, self.order).values())
-        if not families or len(families[0]) == 1:
-            return []
-        return [
-            f"The best of the {len(families[0]):,} variants of {variants[self.order[0]].label} is picked on its test "
-            "score, so that score is optimistic; tune gives a fair one."
-        ]
 
     @cached_property
     def against(self) -> dict[str, Outcome]:
@@ -187,16 +192,17 @@ class Wording:
         if self.block == "data set":
             tallies = counted(pair.wins, "win"), counted(pair.ties, "tie"), counted(pair.losses, "loss", "losses")
             details.append(", ".join(tallies))
-        if not isnan(pair.p_equivalent):
-            details.append(f"probability of practical equivalence {_percent(pair.p_equivalent)}")
+        if not isnan(chance := chance_of_equivalence(pair, is_across=self.block == "data set")):
+            details.append(f"probability of practical equivalence {_percent(chance)}")
         return "; ".join(details)
 
     def adjustment(self) -> str:
         """The end of the sentence that names the test."""
-        tested = sum(pair.outcome != "untested" for pair in self.differences)
-        if tested < 2:
+        if sum(pair.outcome != "untested" for pair in self.differences) < 2:
             return ""
-        return f", with Holm’s adjustment for {tested:,} {'pairs' if self.baseline is None else 'baseline comparisons'}"
+        return (
+            f", with Holm’s adjustment for the number of {'pairs' if self.baseline is None else 'baseline comparisons'}"
+        )
 
     def cautions(self) -> list[str]:
         cautions, asked = [], self.question.baseline
@@ -217,7 +223,7 @@ class Wording:
                 "An interval can exclude 0 where the test finds no evidence. Each interval describes one pair alone; "
                 "the test decides."
             )
-        if any(not isnan(pair.p_equivalent) for pair in self.differences):
+        if any(not isnan(chance_of_equivalence(pair, self.block == "data set")) for pair in self.differences):
             cautions.append(
                 f"Practically equivalent means a difference in {self.question.measure.label} within "
                 f"±{equivalence_of(self.question):g}."

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from clfbench.formatting import wrapped
 from clfbench.latex import latex
 from clfbench.report.model import Cell, Row, Table, Value
-from clfbench.report.table_layout import fitted, runs, wrapped
+from clfbench.report.table_layout import fitted, line_count, runs
 
 # What fits a page of the `article` class once preamble.tex has scaled it down a little.
 LINE_CHARACTERS = 110
@@ -30,7 +31,7 @@ def latex_table(table: Table, typeset: Mapping[str, str]) -> str:
     def lines(rows: Sequence[Row], band: list[int]) -> list[str]:
         return [" & ".join(_cell(row[index], layout.wrap, typeset) for index in band) + r" \\" for row in rows]
 
-    pages = runs([_height(row, layout.wrap) for row in table.rows], PAGE_LINES)
+    pages = runs([line_count(row, layout.wrap, lambda it: it.bounds) for row in table.rows], PAGE_LINES)
     floats: list[str] = []
     for band in layout.bands:
         for page in pages:
@@ -54,10 +55,6 @@ def _width(value: Value) -> int:
     """An interval stands under its value, and a standard deviation beside it. Both are in smaller type."""
     detail = len(value.detail) * 3 // 4
     return max(len(value.text), detail) if value.bounds else len(value.text) + detail
-
-
-def _height(row: Row, wrap: int) -> int:
-    return max(len(wrapped(cell, wrap)) if isinstance(cell, str) else 2 if cell.bounds else 1 for cell in row)
 
 
 def _stacked(lines: Sequence[str], edge: str = "t", side: str = "l") -> str:

@@ -18,6 +18,7 @@ from clfbench.report.table_layout import Fitted, fitted
 
 PAGE_WIDTH, PAGE_HEIGHT, MARGIN = 210, 297, 20  # A4, in millimetres
 LINE_CHARACTERS = 120
+MOST_UNBROKEN_ROWS = 20
 # python-docx has no calls for rules, for the margins of cells, or for how rows meet the end of a page.
 TABLE_RULES = """<w:tblPr {}><w:tblBorders><w:top w:val="single" w:sz="8"/><w:bottom w:val="single" w:sz="8"/>
 </w:tblBorders><w:tblCellMar><w:left w:w="60" w:type="dxa"/><w:right w:w="60" w:type="dxa"/></w:tblCellMar></w:tblPr>"""
@@ -91,6 +92,7 @@ def _add_band(document: Document, table: Table, layout: Fitted, band: list[int])
     made.autofit = False
     for column, width in zip(made.columns, widths, strict=True):
         column.width = Mm((PAGE_WIDTH - 2 * MARGIN) * width / max(sum(widths), 0.8 * LINE_CHARACTERS))
+    last = len(table.rows) + len(table.footer)
     for number, row in enumerate([header, *table.rows, *table.footer]):
         line: Any = made.add_row()
         line._tr.get_or_add_trPr().append(_xml(UNBROKEN))
@@ -100,6 +102,9 @@ def _add_band(document: Document, table: Table, layout: Fitted, band: list[int])
             if number in (1, 1 + len(table.rows)):
                 cell._tc.get_or_add_tcPr().append(_xml(RULE_ABOVE))
             _fill(cell.paragraphs[0], row[index], table.is_numeric[index], is_header=number == 0)
+            # Word breaks a table between any two rows, unless each is tied to the next.
+            if number == 0 or number < last <= MOST_UNBROKEN_ROWS:
+                cell.paragraphs[0].paragraph_format.keep_with_next = True
 
 
 def _width(value: Value) -> int:
@@ -112,7 +117,7 @@ def _fill(paragraph: Any, cell: Cell, is_numeric: bool, is_header: bool) -> None
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
     run = paragraph.add_run("\n".join(map(one_line, cell.split("\n"))) if isinstance(cell, str) else cell.text)
     if is_header:
-        run.bold = paragraph.paragraph_format.keep_with_next = True
+        run.bold = True
     if isinstance(cell, Value):
         if cell.is_bold:
             run.bold = True

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Mapping
+from itertools import accumulate
 from math import isfinite, isnan
 from typing import Any
 
@@ -17,7 +18,8 @@ from clfbench.report.model import Cell, Row, Table, Value
 BOLD, LINK = Font(name="Calibri", size=11, bold=True), Font(name="Calibri", size=11, color="17466E", underline="single")
 WRAPPED, RIGHT = Alignment(wrap_text=True), Alignment(wrap_text=True, horizontal="right")
 RULE_ABOVE = Border(top=Side("thin"))
-WIDEST_COLUMN = 45
+WIDEST_COLUMN, WIDEST_CAPTION = 45, 120  # in characters
+LINE_POINTS = 15
 # What a cell holds beside its value gets a column of its own.
 PARTS: dict[str, Callable[[Value], float | None]] = {
     "low": lambda value: value.bounds[0] if value.bounds else None,
@@ -66,7 +68,8 @@ def _add_table(book: Any, name: str, table: Table) -> None:
     lengths = [
         max(len(it if isinstance(it, str) else it.text) for it in (heading, *cells)) for heading, cells in columns
     ]
-    sheet = _sheet(book, name, [min(WIDEST_COLUMN, length + 4) for length in lengths])
+    widths = [min(WIDEST_COLUMN, length + 4) for length in lengths]
+    sheet = _sheet(book, name, widths)
     sheet.freeze_panes = "B2"
     sides = [RIGHT if any(isinstance(it, Value) for it in cells) else WRAPPED for _, cells in columns]
     sheet.append([_text(sheet, it[0], font=BOLD, alignment=side) for it, side in zip(columns, sides, strict=True)])
@@ -78,8 +81,16 @@ def _add_table(book: Any, name: str, table: Table) -> None:
         sheet.append(made)
     sheet.append([])
     sheet.append([_text(sheet, f"{name}. {table.title}.", font=BOLD)])
-    sheet.append([_text(sheet, table.caption)])
+    _add_caption(sheet, table.caption, 4 + len(table.rows) + len(table.footer), widths)
     sheet.close()  # each open sheet holds a file
+
+
+def _add_caption(sheet: Any, caption: str, row: int, widths: list[int]) -> None:
+    """Across the first columns. Excel does not fit a row's height to cells that are merged."""
+    spans = [span for span in accumulate(widths) if span <= WIDEST_CAPTION]
+    sheet.merged_cells.add(f"A{row}:{get_column_letter(len(spans))}{row}")
+    sheet.row_dimensions[row].height = LINE_POINTS * (1 + len(caption) // spans[-1])
+    sheet.append([_text(sheet, caption, alignment=Alignment(wrap_text=True, vertical="top"))])
 
 
 def _with_parts(heading: str, cells: Row) -> list[tuple[str, Row]]:

@@ -21,10 +21,10 @@
 #show heading.where(level: 2): set text(11.5pt)
 #show heading: set block(above: 1.15em, below: 0.65em)
 
-// A word longer than a narrow column may break anywhere.
-#let wrapping(words) = if words.len() < 45 { words } else {
-  words.split(" ").map(word => if word.len() < 45 { word } else { word.clusters().map(box).join() }).join(" ")
-}
+// A word longer than a narrow column may break before a capital, after an underscore, or after 20 letters.
+#let joint = regex("[A-Z]?[^A-Z_]{1,20}_?|[A-Z_]")
+#let breakable(word) = if word.len() < 45 { word } else { word.matches(joint).map(it => box(it.text)).join() }
+#let wrapping(words) = if words.len() < 45 { words } else { words.split(" ").map(breakable).join(" ") }
 
 #let caption(it) = text(8.5pt)[#strong(it.title) #wrapping(it.caption)]
 
