@@ -45,10 +45,10 @@ def methods() -> str:
 
 
 def measures() -> str:
-    rows = (
-        [f"`{name}`", it.formula, measure_range(it), it.better, it.needs, "yes" * it.moves_with_imbalance, it.undefined]
-        for name, it in MEASURES.items()
-    )
+    rows = []
+    for name, it in MEASURES.items():
+        moves = "yes" if it.moves_with_imbalance else ""
+        rows.append([f"`{name}`", it.formula, measure_range(it), it.better, it.needs, moves, it.undefined])
     return table(
         ["Measure", "Definition", "Range", "Better", "Needs", "Moves with class ratio", "Undefined where"], rows
     )

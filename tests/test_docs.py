@@ -1,16 +1,20 @@
 """The manual's tables are current, its links resolve, and its commands, YAML and Python work."""
 
+import os
 import re
 import runpy
 import shlex
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
+from pypdf import PdfReader
 
 from clfbench import __version__
 from clfbench.cli import build_parser
+from clfbench.figures.catalogue import FIGURES
 from clfbench.results.tables import TABLES
 from clfbench.study.schema import Study
 from clfbench.study.yaml_text import parse_yaml
@@ -19,7 +23,8 @@ from studies import LDA, ROOT, clfbench
 
 PAGES = {
     page.relative_to(ROOT).as_posix(): page.read_text(encoding="utf-8")
-    for page in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/README.md")])
+    for pattern in ("README.md", "CHANGELOG.md", "docs/*.md", "examples/README.md", "examples/*/README.md")
+    for page in sorted(ROOT.glob(pattern))
 }
 
 
@@ -32,12 +37,30 @@ def commands(text):
     return [shlex.split(words) for words in found]
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_tables_are_current_and_links_resolve(page):
     text = PAGES[page]
     assert runpy.run_path(str(ROOT / "docs/generate.py"))["regenerated"](text) == text, "run docs/generate.py"
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (ROOT / page).parent.joinpath(link).exists(), link
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_manual_lists_every_page_command_and_figure():
+    assert all(f"({page.name})" in PAGES["docs/README.md"] for page in ROOT.glob("docs/[a-z]*.md"))
+    listed = re.findall(r"^\| \[`(\w+)`\]", PAGES["docs/commands.md"], re.MULTILINE)
+    assert listed == re.findall(r"^    (\w+)  ", build_parser().format_help(), re.MULTILINE)
+    catalogue = PAGES["docs/figures.md"].partition("## The figures")[2]
+    first_columns = re.findall(r"^\| (`.*?) \|", catalogue, re.MULTILINE)
+    assert set(re.findall(r"\w+", " ".join(first_columns))) == set(FIGURES)
 
 
 @pytest.mark.parametrize(("page", "block"), [(page, block) for page in PAGES for block in blocks(page, "yaml")])
@@ -58,20 +81,44 @@ def test_every_command_parses():
 def test_commands_and_python_run_in_the_demo(tmp_path):
     clfbench("init", cwd=tmp_path)
     clfbench("run", cwd=tmp_path)
-    for page in ("docs/python.md", "docs/compare.md", "docs/report.md", "docs/classifiers.md", "docs/measures.md"):
-        for block in blocks(page, "python"):
-            subprocess.run([sys.executable, "-c", block], cwd=tmp_path, check=True, capture_output=True)
+    pages = ("README.md", "docs/python.md", "docs/compare.md", "docs/figures.md", "docs/measures.md")
+    script = "".join(block for page in pages for block in blocks(page, "python"))
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+    for page in ("docs/compare.md", "docs/commands.md", "docs/classifiers.md"):
         for words in commands("".join(blocks(page, "sh"))):
             clfbench(*words, cwd=tmp_path)
-    made = ("comparison/report.pdf", "results/figures/wdbc/cv/roc.png", "results/splits/wdbc/cv.csv")
+    made = ("roc.pdf", "comparison/report.pdf", "results/figures/wdbc/cv/roc.png", "results/splits/wdbc/cv.csv")
     assert all((tmp_path / name).exists() for name in made)
 
 
+def test_the_tutorial_works_as_it_is_written(tmp_path, program):
+    """A block is a file to save, which its first line names, lines to add to the study, commands, or their output."""
+    program("pdflatex")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    printed = ""
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", PAGES["docs/tutorial.md"], re.DOTALL):
+        if language == "sh":
+            shell = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 300}
+            done = subprocess.run(["sh", "-ec", block], cwd=tmp_path, env=environment, check=False, **shell)
+            assert done.returncode == 0, done.stdout + done.stderr
+            printed = done.stdout
+        elif language == "text":
+            assert " ".join(block.split()) in " ".join(printed.split())
+        elif language == "diff":
+            with (tmp_path / "config.yaml").open("a") as study:
+                study.write(re.sub(r"^\+", "", block, flags=re.MULTILINE))
+        else:
+            (tmp_path / block.split()[1]).write_text(block)
+
+    (page,) = PdfReader(tmp_path / "paper.pdf").pages
+    text = "".join(page.extract_text().split())
+    for expected in ("was 0.985 (0.975 to 0.995)", "p = 0.036", "Detecting malignant tumours"):
+        assert "".join(expected.split()) in text
+
+
 def test_the_documented_columns_rules_and_version_are_the_real_ones():
-    rows = re.findall(r"^\| `(\w+)\.csv` \| `(.*)` \| `(.*)` \|$", PAGES["docs/report.md"], re.MULTILINE)
+    rows = re.findall(r"^\| `(\w+)\.csv` \| `(.*?)` \| `(.*?)` \|", PAGES["docs/results.md"], re.MULTILINE)
     documented = {name: tuple(f"{key}, {rest}".split(", ")) for name, key, rest in rows}
-    rows = re.findall(r"^\| `tables/(\w+)\.csv` \| `(.*)` \|$", PAGES["docs/audit.md"], re.MULTILINE)
-    documented |= {name: tuple(columns.split(", ")) for name, columns in rows}
     assert documented == {name: columns for name, (columns, _) in TABLES.items()}
     rules = {
         rule
