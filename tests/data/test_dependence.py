@@ -112,7 +112,7 @@ def test_named_test_files_are_cohorts_and_change_nothing_in_the_development_rows
     assert dataset.facts.classes == ["2", "5", "10", "0"]
     assert "No classifier can predict '0'" in dataset.facts.warnings[0]
     assert dataset.cohorts.tolist() == [np.nan] * 3 + ["oslo", "oslo", "bergen", "bergen"]
-    assert dataset.facts.cohorts == [Cohort("oslo", 2, [1, 0, 0, 1]), Cohort("bergen", 2, [0, 0, 1, 0])]
+    assert dataset.facts.cohorts == [Cohort("oslo", 2, [1, 0, 0, 1], 2), Cohort("bergen", 2, [0, 0, 1, 0], 2)]
     assert sides(dataset) == [[[0, 1, 2], [3, 4], []], [[0, 1, 2], [5, 6], []]]
     assert dataset.held_out.tolist() == [False] * 3 + [True] * 4
 
