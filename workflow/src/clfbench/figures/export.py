@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import matplotlib
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import Collection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
@@ -20,6 +19,7 @@ from clfbench.figures import marks
 from clfbench.figures.style import Style
 from clfbench.figures.styled_figure import StyledFigure
 from clfbench.figures.svg import Svg, compact
+from clfbench.figures.svg_canvas import svg_of
 from clfbench.files import write
 
 if TYPE_CHECKING:
@@ -52,15 +52,11 @@ def save_drawn(
     is_quick = not any(key.startswith(NEED_SAVEFIG) for key in style.chosen if key != "font.size")
     with matplotlib.rc_context(figure.style):
         _skip_absent_labels(figure)
-        whole = io.BytesIO()
-        if is_quick:  # `savefig` would first go through the whole figure without drawing it
-            FigureCanvasSVG(figure).print_svg(whole, metadata=WITHOUT_DATE["svg"])  # type: ignore[no-untyped-call]
-        else:
-            whole.write(rendered(figure, "svg"))
+        whole = svg_of(figure) if is_quick else rendered(figure, "svg")
         figure.set_layout_engine("none")
-        svg = compact(whole.getvalue())
+        svg = compact(whole)
         pdf = _pdf_of(svg, title) if is_quick else rendered(figure, "pdf")
-        files = _write(stem, [("svg", whole.getvalue()), ("pdf", pdf)])
+        files = _write(stem, [("svg", whole), ("pdf", pdf)])
         return svg, files + save(figure, stem, [ending for ending in formats if ending not in ("svg", "pdf")])
 
 

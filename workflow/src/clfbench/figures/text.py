@@ -54,13 +54,18 @@ def width(texts: Iterable[str], size: str | float = "medium", weight: Any = None
 def _measure(size: str | float, weight: Any) -> Callable[[str, bool | Literal["TeX"]], float]:
     font = FontProperties(size=size, weight=weight)
     file = findfont(font)
-    return lambda line, markup: _line_width(line, markup, font, file)
+    return lambda line, markup: _extent(line, font, markup, file)[0]
+
+
+def extent(line: str, font: FontProperties, markup: bool | Literal["TeX"]) -> tuple[float, float, float]:
+    """Its width, height and descent."""
+    return _extent(line, font, markup, findfont(font))
 
 
 @lru_cache(maxsize=8192)
-def _line_width(line: str, markup: bool | Literal["TeX"], font: FontProperties, file: str) -> float:
+def _extent(line: str, font: FontProperties, markup: bool | Literal["TeX"], file: str) -> tuple[float, float, float]:
     """`file` is only for the cache: which font a generic family means depends on the rcParams."""
-    return float(text_to_path.get_text_width_height_descent(line, font, markup)[0])
+    return text_to_path.get_text_width_height_descent(line, font, markup)
 
 
 def fit(
