@@ -37,19 +37,19 @@ class Trial:
         self.splits = split_dataset(data, VALIDATION.validate_python(validation), 0)
         self.problem = Problem.of(entry, data.facts.classes, data.facts.development_counts)
 
-    def _checked(self, entry):
+    def checked(self, entry):
         entry = ClassifierEntry.model_validate(entry)
         check_classifier(entry)
         return entry, Objective(MEASURES[entry.search.metric], self.problem)
 
     def train(self, entry, seed=0, numbers=None):
-        entry, objective = self._checked(entry)
+        entry, objective = self.checked(entry)
         numbers = numbers or fit_numbers(self.splits)
         return gather(fit_splits(self.dataset, self.splits, entry, seed, numbers, objective))
 
     def model(self, entry, number=0):
         """That of one split, as a user gets it."""
-        entry, objective = self._checked(entry)
+        entry, objective = self.checked(entry)
         rows, is_ordered = self.splits.train_rows(number), self.splits.design.traits.is_ordered
         return fit_model(self.dataset, rows, entry, fit_seeds(0, number)[0], objective, is_ordered=is_ordered)
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from clfbench.data.dataset import Dataset
     from clfbench.splitting.splits import Splits
     from clfbench.training.predictions import Fit
+    from clfbench.training.shared_work import SharedWork
 
 SAVE_EVERY = 2.0  # seconds; a run that is killed loses no more than this, and the fits that were under way
 
@@ -45,6 +46,13 @@ def _dataset(receipt: Path) -> "Dataset":
     from clfbench.data.dataset import Dataset
 
     return Dataset.load(*dataset_files(receipt))
+
+
+@lru_cache(maxsize=1)
+def _shared_work(data_receipt: Path, splits: Path) -> "SharedWork":
+    from clfbench.training.shared_work import ROOM_BYTES, SharedWork
+
+    return SharedWork(ROOM_BYTES)
 
 
 @lru_cache(maxsize=2)
@@ -109,7 +117,9 @@ def fit_some(job: Job, numbers: Sequence[int]) -> Fitted:
 
     fits: list[Fit] = []
     seconds: dict[str, float] = {}
-    made, making = Fitted(), fit_splits(dataset, splits, entry, study.seed, numbers, objective)
+    shared = _shared_work(job.input("data"), job.input("splits"))
+    fit_these = partial(fit_splits, dataset, splits, entry, study.seed, objective=objective, shared=shared)
+    made, making = Fitted(), fit_these(numbers)
     while len(fits) < len(numbers) and made.seconds < SAVE_EVERY:
         number, start = numbers[len(fits)], perf_counter()
         try:
@@ -121,7 +131,7 @@ def fit_some(job: Job, numbers: Sequence[int]) -> Fitted:
                 break
             # On a small sample a sound classifier can fail, and the audit counts how often.
             fits.append(Fit.failed(number, f"it raised {error}"))
-            making = fit_splits(dataset, splits, entry, study.seed, numbers[len(fits) :], objective)
+            making = fit_these(numbers[len(fits) :])
         seconds[split_digest(splits, number)] = took = perf_counter() - start
         made.seconds += took
     made.count, made.lacking, made.watched = len(fits), list(numbers[len(fits) :]), watched_so_far()

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from clfbench.training.class_codes import ClassCodes
 from clfbench.training.components import components, input_tags, is_sampler, is_scikit_learns
 from clfbench.training.folds import Ties
 from clfbench.training.model import Model, features_of
+from clfbench.training.shared_work import SharedWork
 from clfbench.training.stage import Stage
 
 
@@ -33,6 +34,7 @@ class Learner:
     problem: Problem
     is_ordered: bool = False  # in time, so that inner folds must look forward too
     for_new_data: bool = False  # the pipeline will be handed to a user, so it must take a DataFrame
+    shared: SharedWork = field(default_factory=SharedWork)  # with other classifiers on the very same Dataset
 
     @cached_property
     def auto(self) -> preprocess.Auto | None:
@@ -84,7 +86,7 @@ class Training:
     unlabelled: Array
     seed: int
     test: Array | None = None
-    _shared: list[tuple[object, Stage]] = field(default_factory=list)
+    _stages: list[tuple[object, Stage]] = field(default_factory=list)
 
     def fit(self, candidate: Mapping[str, Any]) -> Model:
         return self.fit_and_transform(candidate)[0]
@@ -116,7 +118,8 @@ class Training:
             _advise(error, is_standardised=needs is not None and not needs.no_negatives)
             raise
         applied = learner.auto.applied(needs) if learner.auto and needs else []
-        return Model(stage.steps, self._codes, start.by_name, dict(candidate), applied), stage.others.get("test")
+        model = Model(stage.steps, stage.auto_steps, self._codes, start.by_name, dict(candidate), applied)
+        return model, stage.others.get("test")
 
     @cached_property
     def _codes(self) -> ClassCodes:
@@ -147,17 +150,25 @@ class Training:
                 stage = self._then(stage, step, start)
             return stage
         for depth, key in enumerate([start, *((step.name, step.tuned) for step in steps)]):
-            if depth < len(self._shared) and self._shared[depth][0] == key:
+            if depth < len(self._stages) and self._stages[depth][0] == key:
                 continue
-            del self._shared[depth:]
+            del self._stages[depth:]
             if depth == 0:
-                self._shared.append((key, self._first_stage(start)))
+                self._stages.append((key, self._first_stage(start)))
             else:
-                self._shared.append((key, self._then(self._shared[-1][1].copy(), steps[depth - 1], start)))
-        return self._shared[len(steps)][1].copy()
+                self._stages.append((key, self._then(self._stages[-1][1].copy(), steps[depth - 1], start)))
+        return self._stages[len(steps)][1].copy()
 
     def _first_stage(self, start: _Start) -> Stage:
-        """After `auto`, which needs no labels and so learns from the unlabelled rows too."""
+        learner = self.learner
+        if not learner.auto:
+            return self._after_auto(start)
+        arrays = [None if it is None else it.tobytes() for it in (self.train, self.unlabelled, self.test)]
+        key = (start, self.seed, learner.is_ordered, learner.for_new_data, learner.problem.positive, *arrays)
+        return learner.shared.get(key, partial(self._after_auto, start), Stage.copy)
+
+    def _after_auto(self, start: _Start) -> Stage:
+        """`auto` needs no labels, and so learns from the unlabelled rows too."""
         learner, dataset = self.learner, self.learner.dataset
         train, others = self.train, {} if self.test is None else {"test": self.test}
         if start.held_out:
@@ -176,7 +187,7 @@ class Training:
         if learner.auto and start.needs:
             for name, step in learner.auto.steps(rows, start.needs, start.by_name):
                 stage = stage.transformed(name, step, start.needs.names)
-        return stage
+        return replace(stage, auto_steps=len(stage.steps))
 
     def _then(self, stage: Stage, step: Part, start: _Start) -> Stage:
         stage = self._adapted(stage, step.estimator)

@@ -20,6 +20,7 @@ from clfbench.training import thresholds
 from clfbench.training.class_codes import ClassCodes
 from clfbench.training.components import components, is_sampler
 from clfbench.training.predictions import ScoreKind
+from clfbench.training.shared_work import SharedWork
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,17 @@ def features_of(dataset: Dataset, rows: Array, by_name: bool) -> Any:
     return dataset.frame(rows) if by_name else dataset.features[rows]
 
 
+def _through(steps: Sequence[Any], features: Any) -> Any:
+    for step in steps:
+        if not is_sampler(step):
+            features = step.transform(features)
+    return features
+
+
 @dataclass(frozen=True)
 class Model:
     steps: list[tuple[str, Any]]  # fitted; the last is the estimator
+    auto_steps: int  # how many of the first are those of `auto`
     codes: ClassCodes
     by_name: bool  # whether it takes `Dataset.frame`, or else rows of `Dataset.features`
     candidate: dict[str, Any]  # its values of `tune`
@@ -72,12 +81,16 @@ class Model:
             return import_module("imblearn.pipeline").Pipeline(steps)
         return Pipeline([*transformers, steps[-1]])
 
-    def predict(self, dataset: Dataset, rows: Array) -> Answers:
+    def predict(self, dataset: Dataset, rows: Array, shared: SharedWork | None = None) -> Answers:
         """As the pipeline's `predict` and `predict_proba`, but the rows pass through the steps only once."""
-        features = features_of(dataset, rows, self.by_name)
-        for _, step in self.steps[:-1]:
-            if not is_sampler(step):
-                features = step.transform(features)
+        steps = tuple(step for _, step in self.steps[:-1])
+        auto, own = steps[: self.auto_steps], steps[self.auto_steps :]
+
+        def after_auto() -> Any:
+            return _through(auto, features_of(dataset, rows, self.by_name))
+
+        features = shared.get((auto, rows.tobytes()), after_auto, deepcopy) if shared and auto else after_auto()
+        features = _through(own, features)
         try:
             # Some estimators change their input in place, and `predict` still needs it.
             scores, kind = self.scores(deepcopy(features), len(rows))

@@ -28,6 +28,7 @@ class Stage:
     was_bound: bool  # whether the rows had groups, copies or an order before any step
     has_units: bool
     seed: int
+    auto_steps: int = 0  # how many of the first steps are those of `auto`
 
     def copy(self) -> Self:
         """For a step or estimator that may change its input in place, while another still needs it."""

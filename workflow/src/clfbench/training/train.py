@@ -4,7 +4,6 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from time import perf_counter
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from clfbench.training.inner_scores import inner_scores
 from clfbench.training.learner import Learner, Training
 from clfbench.training.model import Answers, Model
 from clfbench.training.predictions import Fit, Predictions, fit_rows
+from clfbench.training.shared_work import SharedWork
 from clfbench.training.size import complexity, pickled_bytes
 from clfbench.training.thresholds import for_aim, to_keep
 from clfbench.training.tuning import Objective, best_candidate
@@ -49,12 +49,16 @@ def fit_splits(
     seed: int,
     numbers: Iterable[int],
     objective: Objective,
+    shared: SharedWork | None = None,
 ) -> Iterator[Fit]:
     """Each fit depends on its own split alone, so any division of the numbers among workers gives the same."""
     # A test file is predicted by the very pipeline that a user gets, so that the two agree to the last digit.
     tests_a_file = dataset.held_out is not None and bool(dataset.held_out[splits.splits[0].test].any())
     is_ordered = splits.design.traits.is_ordered
-    learner = Learner(entry, with_own_columns(entry, dataset), objective.problem, is_ordered, tests_a_file)
+    own = with_own_columns(entry, dataset)
+    if shared is None or own is not dataset:
+        shared = SharedWork()
+    learner = Learner(entry, own, objective.problem, is_ordered, tests_a_file, shared)
     for number in numbers:
         with learner.using_cores():
             fit = _fit(learner, splits, number, seed, objective.measure)
@@ -86,6 +90,7 @@ def _for_operating_point(training: Training, model: Model) -> list[float]:
 
 def _fit(learner: Learner, splits: Splits, number: int, seed: int, measure: Measure) -> Fit:
     dataset, entry, design = learner.dataset, learner.entry, splits.design
+    shared = learner.shared
     train, test, hidden, seen = fit_rows(splits, number)
     parts = [test if len(test) else seen]
     if design.cohort:  # one fit predicts every test file, each by itself
@@ -99,11 +104,11 @@ def _fit(learner: Learner, splits: Splits, number: int, seed: int, measure: Meas
 
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert caught is not None
-        start = perf_counter()
+        start = shared.clock()
         model, positive_scores = _finished_model(training, measure)
-        fitted = perf_counter()
-        answers = Answers.join([model.predict(dataset, rows) for rows in parts])
-        predicted = perf_counter()
+        fitted = shared.clock()
+        answers = Answers.join([model.predict(dataset, rows, shared) for rows in parts])
+        predicted = shared.clock()
         on_seen = model.predict(dataset, seen) if len(test) and len(seen) else answers
         measured = {
             "fit_seconds": fitted - start,

@@ -1,0 +1,56 @@
+"""Work that every classifier on a data set would repeat: fitting `preprocess: auto` to a split, and applying it."""
+
+import warnings
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any, NamedTuple, TypeVar
+
+from clfbench.training.size import pickled_bytes
+
+# For each worker. Sharing saves most on small data, where a step's checks cost more than its arithmetic.
+ROOM_BYTES = 64_000_000
+
+Value = TypeVar("Value")
+
+
+class _Done(NamedTuple):
+    value: Any
+    seconds: float
+    warnings: list[warnings.WarningMessage]
+
+
+@dataclass
+class SharedWork:
+    """A classifier gets the same values, warnings and times whether it does the work itself or finds it done."""
+
+    room: float = 0  # bytes; without any, nothing is shared
+    _done: dict[Hashable, _Done] = field(default_factory=dict)
+    _saved_seconds: float = 0
+
+    def clock(self) -> float:
+        """It runs as if no work were shared, so that no classifier seems quicker for coming second."""
+        return perf_counter() + self._saved_seconds
+
+    def get(self, key: Hashable, make: Callable[[], Value], copy: Callable[[Value], Value]) -> Value:
+        """What is kept is handed out as a `copy`, since an estimator may change its input in place."""
+        if done := self._done.get(key):
+            self._saved_seconds += done.seconds
+        elif self.room > 0:
+            done = _do(make)
+            self.room -= pickled_bytes((key, done.value)) or self.room
+            if self.room > 0:
+                self._done[key] = done
+        else:
+            return make()
+        for warning in done.warnings:
+            warnings.warn(warning.message, warning.category, stacklevel=1)
+        value: Value = done.value
+        return copy(value) if key in self._done else value
+
+
+def _do(make: Callable[[], object]) -> _Done:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        assert caught is not None
+        start = perf_counter()
+        return _Done(make(), perf_counter() - start, caught)
