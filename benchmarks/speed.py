@@ -30,7 +30,7 @@ clfbench.run("config.yaml", cores=2)
 print(time.perf_counter() - start)
 """
 IMPORTS = "import pandas, matplotlib.pyplot"
-ONE_FIGURE = "import clfbench; clfbench.load('results').plot('roc').savefig('roc.pdf')"
+ONE_FIGURE = "import clfbench; clfbench.load('results').plot('roc')"
 
 
 def python(code: str) -> list[str]:
@@ -93,6 +93,7 @@ class Races:
         return [
             Program("importing pandas and Matplotlib", python(IMPORTS), AS_IT_IS),
             Program("clfbench.load and one figure", python(ONE_FIGURE), AS_IT_IS),
+            Program("the same, saved as PNG", python(f"{ONE_FIGURE}.savefig('roc.png')"), AS_IT_IS),
         ]
 
     def lone(self) -> list[Program]:

@@ -4,6 +4,7 @@
 All three return `Results`. A mistake in what they are given raises `UserError`.
 """
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,13 @@ _MODULES = {"compare": "api.comparing", "load": "api.loading", "run": "api.runni
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'clfbench' has no attribute {name!r}")
-    return getattr(import_module(f"clfbench.{_MODULES[name]}"), name)
+    was_collecting = gc.isenabled()
+    gc.disable()  # imports make many objects but no garbage, and searching them takes a fifth of the time
+    try:
+        return getattr(import_module(f"clfbench.{_MODULES[name]}"), name)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,7 @@
 """The probabilities that a difference lies above, within and below the region of practical equivalence."""
 
 import numpy as np
-from scipy.special import stdtr
+import scipy
 
 from clfbench.arrays import Array, divide
 from clfbench.comparison.pairs import rounded
@@ -13,8 +13,8 @@ WEIGHTS = 8_000_000  # the budget over all pairs, data sets and draws
 
 def t_posterior(mean: Array, error: Array, df: float, equivalence: float) -> Array:
     """(pairs, 3). With the corrected error, this is Corani and Benavoli's correlated t test."""
-    above = np.where(error > 0, stdtr(df, divide(mean - equivalence, error)), mean > equivalence)
-    below = np.where(error > 0, stdtr(df, divide(-mean - equivalence, error)), mean < -equivalence)
+    above = np.where(error > 0, scipy.special.stdtr(df, divide(mean - equivalence, error)), mean > equivalence)
+    below = np.where(error > 0, scipy.special.stdtr(df, divide(-mean - equivalence, error)), mean < -equivalence)
     return np.column_stack([above, np.maximum(1 - above - below, 0), below])
 
 

@@ -6,7 +6,7 @@ from math import exp, lgamma, nan, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, ndtr
+import scipy
 
 from clfbench.arrays import Array, divide
 from clfbench.comparison.pairs import Pairs, PairTest, mid_ranks, printed, rounded
@@ -44,7 +44,7 @@ def _chi_square(test: str, table: Array, blocks: float, untied: float = nan) -> 
     between, within = _squares(table)
     df = len(table) - 1
     statistic = float(divide(blocks * df * between, within))
-    p = float(chdtrc(df, statistic)) if within else 1.0
+    p = float(scipy.special.chdtrc(df, statistic)) if within else 1.0
     return Omnibus(test, statistic, p, printed(df), blocks * df * between / untied)
 
 
@@ -55,7 +55,7 @@ def _f_test(test: str, table: Array, untied: float = nan) -> Omnibus:
     uncorrected = float(divide((blocks - 1) * between, untied - between))
     if within - between > 1e-12 * within:
         statistic = (blocks - 1) * between / (within - between)
-        return Omnibus(test, statistic, float(fdtrc(*df, statistic)), printed(*df), uncorrected)
+        return Omnibus(test, statistic, float(scipy.special.fdtrc(*df, statistic)), printed(*df), uncorrected)
     # Every block tells the same story, so F is infinite or 0/0. p is the chance that shuffled blocks would all agree.
     ties = np.unique(table[:, 0], return_counts=True)[1]
     agreement = sum(lgamma(size + 1) for size in ties) - lgamma(classifiers + 1)
@@ -96,7 +96,9 @@ def aligned_ranks(table: Array) -> Omnibus:
     between = ((ranks.sum(axis=1) - ranks.sum() / classifiers) ** 2).sum()
     within = cells * (cells + 1) * (2 * cells + 1) / 6 - (ranks.sum(axis=0) ** 2).sum() / classifiers
     statistic = float((classifiers - 1) * between / within)
-    return Omnibus("aligned_ranks", statistic, float(chdtrc(classifiers - 1, statistic)), printed(classifiers - 1))
+    return Omnibus(
+        "aligned_ranks", statistic, float(scipy.special.chdtrc(classifiers - 1, statistic)), printed(classifiers - 1)
+    )
 
 
 def rm_anova(table: Array) -> Omnibus:
@@ -110,8 +112,8 @@ def cochran_q(correct: Array) -> Omnibus:
 def _range_exceeds(q: Array | float, means: int) -> Array:
     """The studentized range's tail at infinite degrees of freedom, for many q at once; SciPy's takes one at a time."""
     z, step = np.linspace(-8, 16, 241, retstep=True)
-    below = ndtr(z)
-    outside = below ** (means - 1) - (below - ndtr(z - np.asarray(q)[..., None])) ** (means - 1)
+    below = scipy.special.ndtr(z)
+    outside = below ** (means - 1) - (below - scipy.special.ndtr(z - np.asarray(q)[..., None])) ** (means - 1)
     return np.asarray(np.clip(means * step * outside @ np.exp(-(z**2) / 2) / sqrt(2 * pi), 0, 1))
 
 
@@ -143,4 +145,4 @@ def nemenyi(mean_ranks: Array, blocks: float, pairs: Pairs) -> PairTest:
 
 def baseline_z(mean_ranks: Array, blocks: float, pairs: Pairs) -> PairTest:
     z = _rank_z(mean_ranks, blocks, pairs)
-    return PairTest("baseline_z", z, 2 * ndtr(-np.abs(z)))
+    return PairTest("baseline_z", z, 2 * scipy.special.ndtr(-np.abs(z)))

@@ -1,7 +1,7 @@
 """Tests of mean differences. Each takes a (pairs, splits or data sets) table of differences."""
 
 import numpy as np
-from scipy.special import fdtrc, stdtr, stdtrit
+import scipy
 
 from clfbench.arrays import Array, divide
 from clfbench.comparison.pairs import PairTest, Spread, printed
@@ -13,7 +13,10 @@ def t_test(test: str, mean: Array, spread: Spread) -> PairTest:
     """No difference at all gives p = 1."""
     statistic = divide(mean, spread.error)
     return PairTest(
-        test, statistic, np.where(mean == 0, 1, 2 * stdtr(spread.df, -np.abs(statistic))), printed(spread.df)
+        test,
+        statistic,
+        np.where(mean == 0, 1, 2 * scipy.special.stdtr(spread.df, -np.abs(statistic))),
+        printed(spread.df),
     )
 
 
@@ -29,7 +32,7 @@ def mean_spread(differences: Array, factor: float, df: float, rows: float | None
     independent wins or, if that is less, the error of counting the `rows` of one split.
     """
     mean, deviation = differences.mean(axis=1), differences.std(axis=1, ddof=1)
-    constant = np.abs(mean) / -stdtrit(df, 0.5 ** (min(df, 100) + 1))
+    constant = np.abs(mean) / -scipy.special.stdtrit(df, 0.5 ** (min(df, 100) + 1))
     if rows is not None:
         constant = np.minimum(constant, error_from_rows(mean, rows / factor))
     return Spread(np.where(deviation > NOISE, deviation * factor**0.5, constant), df)
@@ -42,6 +45,6 @@ def five_by_two(differences: Array, fallback: PairTest) -> tuple[PairTest, PairT
     f = divide((differences**2).mean(axis=1), variance * varies)
     t = divide(differences[:, 0], np.sqrt(variance) * varies)
     return (
-        PairTest("f_5x2cv", f, np.where(varies, fdtrc(10, 5, f), fallback.p), printed(10, 5)),
-        PairTest("t_5x2cv", t, np.where(varies, 2 * stdtr(5, -np.abs(t)), fallback.p), printed(5)),
+        PairTest("f_5x2cv", f, np.where(varies, scipy.special.fdtrc(10, 5, f), fallback.p), printed(10, 5)),
+        PairTest("t_5x2cv", t, np.where(varies, 2 * scipy.special.stdtr(5, -np.abs(t)), fallback.p), printed(5)),
     )

@@ -1,7 +1,7 @@
 """Exact tests that ask how often random signs would give so one-sided a result: sign, McNemar and Wilcoxon."""
 
 import numpy as np
-from scipy.special import bdtr, ndtr
+import scipy
 
 from clfbench.arrays import Array, divide
 from clfbench.comparison.pairs import Pairs, PairTest, mid_ranks
@@ -12,7 +12,7 @@ EXACT_STEPS = 5_000_000  # the same for McNemar's on rows with copies
 
 
 def _fair_coin(wins: Array, losses: Array) -> Array:
-    return np.asarray(np.minimum(2 * bdtr(np.minimum(wins, losses), wins + losses, 0.5), 1))
+    return np.asarray(np.minimum(2 * scipy.special.bdtr(np.minimum(wins, losses), wins + losses, 0.5), 1))
 
 
 def _random_signs(weights: Array, smaller_side: int) -> float:
@@ -30,7 +30,7 @@ def _random_signs(weights: Array, smaller_side: int) -> float:
 
 def _normal_signs(gap: Array, squares: Array) -> Array:
     """Its normal approximation, corrected for continuity. `gap` is one side's sum minus the other's."""
-    return np.where(squares > 0, 2 * ndtr(-divide(np.maximum(np.abs(gap) - 1, 0), np.sqrt(squares))), 1)
+    return np.where(squares > 0, 2 * scipy.special.ndtr(-divide(np.maximum(np.abs(gap) - 1, 0), np.sqrt(squares))), 1)
 
 
 def sign_test(differences: Array) -> PairTest:

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import isnan, nan
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from clfbench.arrays import Array
 from clfbench.comparison import blocks, one_test_set
@@ -208,7 +208,7 @@ class WithinDataset:
             # Classifiers that agree on every row so far may still differ on this share of rows.
             unseen = np.where(main.p < alpha, 0, wilson(0, sample.rows, alpha)[1])
             margin = np.maximum(margin, unseen)
-            posterior = replace(posterior, error=np.maximum(posterior.error, unseen / -ndtri(alpha / 2)))
+            posterior = replace(posterior, error=np.maximum(posterior.error, unseen / -scipy.special.ndtri(alpha / 2)))
         low, high = np.minimum(value, counted) - margin, np.maximum(value, counted) + margin
         if spread.draws is not None:
             lower, upper = np.nanquantile(spread.draws, [alpha / 2, 1 - alpha / 2], axis=1)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from clfbench.arrays import Array, divide, mean_of_defined
 
@@ -74,7 +74,7 @@ class Audit:
         samples, bias = (~np.isnan(errors)).sum(axis=-1), mean_of_defined(errors)
         spread = np.sqrt(mean_of_defined((errors - bias[..., None]) ** 2))
         df = np.maximum(samples - 1, 0)
-        margin = stdtrit(df, 0.975) * divide(spread, np.sqrt(df))
+        margin = scipy.special.stdtrit(df, 0.975) * divide(spread, np.sqrt(df))
         return Errors(samples, bias, margin, spread, np.hypot(bias, spread))
 
     def standing(self, sign: int, alpha: float) -> Standing:
@@ -95,7 +95,7 @@ class Audit:
         rmse[ranked] = np.sqrt(squares.mean(axis=1))
         places = np.argsort(rmse[ranked].round(10), kind="stable")
         excess = (squares - squares[places[0]]).round(12)
-        critical = stdtrit(samples - 1, 1 - alpha / max(1, len(ranked) - 1))
+        critical = scipy.special.stdtrit(samples - 1, 1 - alpha / max(1, len(ranked) - 1))
         is_worse = excess.mean(axis=1) > critical * excess.std(axis=1, ddof=1) / np.sqrt(samples)
         is_worse &= rmse[ranked] > (1 + NEGLIGIBLE) * rmse[ranked].min()
         trusted = places[: np.flatnonzero(~is_worse[places])[-1] + 1]  # also any that comes closer than a trusted one

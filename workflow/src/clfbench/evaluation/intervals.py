@@ -6,7 +6,7 @@ from math import exp, inf, isnan, nan, sqrt
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import expit, logit, ndtri, stdtrit
+import scipy
 
 from clfbench.arrays import Array
 from clfbench.evaluation.result import Sample
@@ -52,7 +52,7 @@ def calibrated_df(design: Design) -> int:
 
 
 def t_margin(error: Array | float, df: float, alpha: float = ALPHA) -> Array:
-    return np.asarray(stdtrit(df, 1 - alpha / 2) * error)
+    return np.asarray(scipy.special.stdtrit(df, 1 - alpha / 2) * error)
 
 
 def around(value: float, error: float, df: float) -> Interval:
@@ -72,7 +72,7 @@ def around_in_log_odds(value: float, error: float, df: float) -> Interval:
     """For a measure of ranking. Near 1 its error shrinks, so a symmetric interval is too short below a high value."""
     if not 0 < value < 1:
         return nan, nan
-    low, high = expit(around(logit(value), error / (value * (1 - value)), df))
+    low, high = scipy.special.expit(around(scipy.special.logit(value), error / (value * (1 - value)), df))
     return low, high
 
 
@@ -95,12 +95,12 @@ def unseen_variance(least: Interval, scores: Array, design: Design) -> float:
     One prediction of a rare class, if it is right, gives a precision of 1 with no spread at all.
     """
     reach = float(np.abs(np.subtract(least, scores.mean())).max())
-    from_counts = (reach / float(ndtri(ALPHA / 2))) ** 2
+    from_counts = (reach / float(scipy.special.ndtri(ALPHA / 2))) ** 2
     return max(0.0, from_counts - calibrated_factor(design) * float(scores.var(ddof=1)))
 
 
 def wilson(share: float, rows: float, alpha: float = ALPHA) -> Interval:
-    added = float(ndtri(alpha / 2)) ** 2
+    added = float(scipy.special.ndtri(alpha / 2)) ** 2
     centre = (share * rows + added / 2) / (rows + added)
     margin = sqrt(added * (max(share * (1 - share), 0) * rows + added / 4)) / (rows + added)
     return centre - margin, centre + margin

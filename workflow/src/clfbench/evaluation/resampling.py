@@ -6,7 +6,7 @@ from math import ceil, sqrt
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from clfbench.arrays import Array, divide, mean_of_defined
 from clfbench.evaluation.result import Sample
@@ -50,7 +50,9 @@ class Resamples:
         resampled: dict[str, Array] = {}
         if of_labels := [measure for measure in measures if measure.needs == "labels"]:
             cells = stack.truth.astype(np.int64) * stack.classes + stack.predicted
-            by_block = csr_array((np.ones(len(cells)), (self.block, cells)), shape=(blocks, stack.classes**2))
+            by_block = scipy.sparse.csr_array(
+                (np.ones(len(cells)), (self.block, cells)), shape=(blocks, stack.classes**2)
+            )
             matrices = np.ascontiguousarray(self.counts @ by_block).reshape(-1, stack.classes, stack.classes)
             confusion = Confusion(matrices, stack.problem)
             resampled |= {measure.name: value_of(measure, confusion) for measure in of_labels}
