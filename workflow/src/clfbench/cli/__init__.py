@@ -35,14 +35,15 @@ def available_cores() -> int:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="clfbench",
-        description="Compare classifiers from one YAML file, with the tests that the design allows.",
-        epilog="Exit status: 0 done; 1 the run failed or is incomplete; 2 bad config, data or usage.",
+        description="Compare classifiers on your data, with valid statistical tests, and write a report.",
+        epilog="To start, run `clfbench init DATA --target COLUMN` and then `clfbench run`. The exit status is 0 on "
+        "success, 1 if a run failed or is incomplete, and 2 for a mistake in the command, the study or the data.",
     )
     parser.add_argument("--version", action="version", version=f"clfbench {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def add(name: str, summary: str) -> argparse.ArgumentParser:
-        """The command runs `main(arguments)` of the module with its name."""
+        """Add a command. It is carried out by `main(arguments)` in the module of the same name."""
         return commands.add_parser(name, help=summary, description=capitalised(summary) + ".")
 
     def add_study(command: argparse.ArgumentParser) -> None:
@@ -54,44 +55,49 @@ def build_parser() -> argparse.ArgumentParser:
         command.add_argument("-c", "--cores", type=positive_integer, help="cores to use (default: all)")
         command.add_argument("-v", "--verbose", action="store_true", help="show Snakemake's output")
 
-    init = add("init", "write a commented config.yaml that runs as it is")
-    init.add_argument("data", nargs="?", type=Path, help="a data file (default: the WDBC example)")
+    init = add("init", "look at a data file, and write a study file for it, config.yaml")
+    init.add_argument("data", nargs="?", type=Path, help="a data file (default: the built-in breast cancer data)")
     init.add_argument("--target", metavar="COLUMN", help="the column that holds the class: its name, or number from 1")
-    add_options(init, "how to read the file, where it has two readings", FILE_OPTIONS)
+    add_options(init, "how to read the file, if clfbench cannot tell", FILE_OPTIONS)
     add_options(init, "what the columns are", COLUMN_OPTIONS)
 
     run = add("run", "run a study and write its report")
-    run.epilog = "Arguments after -- go to Snakemake: `clfbench run -- --dry-run`, or the path of one figure."
+    run.epilog = "Arguments after -- go to Snakemake, as in `clfbench run -- --dry-run`."
     add_study(run)
     add_cores(run)
-    run.add_argument("--profile", help="`slurm`, or any Snakemake profile")
+    run.add_argument("--profile", help="train on a cluster: `slurm`, or the name or folder of a Snakemake profile")
 
-    trial = add("try", "fit one split in this process, with full tracebacks, and store nothing")
+    trial = add("try", "debug a classifier: fit one split with full tracebacks, and store nothing")
     trial.set_defaults(command="try_")  # a module cannot have the name of a keyword
     add_study(trial)
-    trial.add_argument("--dataset", metavar="NAME", help="default: the first")
-    trial.add_argument("--classifier", metavar="NAME", help="or a family of variants; default: each in turn")
+    trial.add_argument("--dataset", metavar="NAME", help="the data set to use (default: the first)")
+    trial.add_argument(
+        "--classifier", metavar="NAME", help="a classifier or a family of variants (default: each in turn)"
+    )
     trial.add_argument("--pdb", action="store_true", help="open the debugger where an error is raised")
 
-    status = add("status", "show which cells are done, running, failed and left, with the estimates so far")
+    status = add("status", "show how far a study has got, with the estimates so far")
     add_study(status)
-    status.add_argument("--all", action="store_true", help="list every cell, however many there are")
+    status.add_argument(
+        "--all", action="store_true", help="list every combination of data set, validation and classifier"
+    )
 
     splits = add("splits", "export a study's splits as CSV, for models trained elsewhere")
     add_study(splits)
     add_cores(splits)
 
-    fit = add("fit", "train one classifier on all development rows, and save it as a scikit-learn model")
-    fit.add_argument("classifier", help="its name in the study")
+    fit = add("fit", "train one classifier for use on new data, and save it as a scikit-learn model")
+    fit.epilog = "It is trained on all labelled rows, except those of a test file."
+    fit.add_argument("classifier", help="the classifier's name in the study")
     add_study(fit)
-    fit.add_argument("--dataset", metavar="NAME", help="needed only where the study has several")
+    fit.add_argument("--dataset", metavar="NAME", help="the data set to train on, if the study has several")
     fit.add_argument(
         "-o",
         "--out",
         type=Path,
         default=Path("model.joblib"),
         metavar="FILE",
-        help="default: model.joblib; its description goes beside it, as model.json",
+        help="the file for the model (default: model.joblib); a description is written beside it as JSON",
     )
 
     predict = add("predict", "apply a saved model to a new file")
@@ -101,13 +107,17 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("-o", "--out", type=Path, required=True, metavar="CSV", help="the file for the predictions")
 
     compare = add("compare", "test and report a table of scores made elsewhere")
-    compare.add_argument("scores", type=Path, help="wide (a column for each classifier) or long")
+    compare.add_argument("scores", type=Path, help="a table with a column for each classifier, or a row for each score")
     compare.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the folder for tables, figures and report"
     )
     compare.add_argument("--metric", metavar="NAME", help="what the scores measure, such as accuracy or neg_log_loss")
-    compare.add_argument("--lower-is-better", action="store_true", help="for errors, losses and times")
-    compare.add_argument("--higher-is-better", action="store_true", help="although the name sounds like a loss")
+    compare.add_argument(
+        "--lower-is-better", action="store_true", help="rank low scores first, as for errors and times"
+    )
+    compare.add_argument(
+        "--higher-is-better", action="store_true", help="rank high scores first, even if named like a loss"
+    )
     compare.add_argument(
         "--column",
         dest="columns",
@@ -115,26 +125,32 @@ def build_parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="ROLE=NAME",
-        help="a long table's column for dataset, classifier, value, metric, repeat, fold or time; may be repeated",
+        help="name the column that has a role: dataset, classifier, value, metric, repeat, fold or time; repeat "
+        "the option for several",
     )
     compare.add_argument("--baseline", metavar="NAME", help="test each classifier against this one, not all pairs")
     compare.add_argument("--alpha", type=float, default=0.05, help="the significance level (default: 0.05)")
-    compare.add_argument("--equivalence", type=float, metavar="SIZE", help="differences below this do not matter")
+    compare.add_argument(
+        "--equivalence", type=float, metavar="SIZE", help="differences below this are too small to matter"
+    )
     compare.add_argument("--title", default="Classifier comparison", help="the report's title")
     compare.add_argument(
         "--tables", nargs="+", choices=["tex", "md", "docx", "xlsx"], default=[], help="add tables for Word or Excel"
     )
     compare.add_argument(
-        "--rows", choices=["datasets", "folds"], default="datasets", help="what a row is (default: datasets)"
+        "--rows",
+        choices=["datasets", "folds"],
+        default="datasets",
+        help="what each score was measured on (default: datasets)",
     )
-    design = compare.add_argument_group("the design, for --rows folds")
+    design = compare.add_argument_group("how the folds were made, for --rows folds")
     design.add_argument(
         "--method", choices=["kfold", "holdout", "5x2cv"], help="default: kfold, or holdout with --test-size"
     )
-    design.add_argument("--folds", type=positive_integer, help="folds in one repeat")
-    design.add_argument("--repeats", type=positive_integer, help="default: as the rows imply")
-    design.add_argument("--test-size", type=float, metavar="SHARE", help="of repeated hold-out")
-    add_options(compare, "reading the file", FILE_OPTIONS)
+    design.add_argument("--folds", type=positive_integer, help="the number of folds in one repeat")
+    design.add_argument("--repeats", type=positive_integer, help="the number of repeats (default: what the rows imply)")
+    design.add_argument("--test-size", type=float, metavar="SHARE", help="the share of rows that each hold-out tested")
+    add_options(compare, "how to read the file, if clfbench cannot tell", FILE_OPTIONS)
 
     add_study(add("runs", "list the recorded runs"))
 
@@ -149,12 +165,12 @@ def build_parser() -> argparse.ArgumentParser:
     add_study(verify)
     add_cores(verify)
 
-    export = add("export", "pack the last run into a zip file, from which its report regenerates")
+    export = add("export", "pack the last run into a zip file, from which others can make its report")
     add_study(export)
     export.add_argument("-o", "--out", type=Path, metavar="ZIP", help="a new file (default: clfbench-run-N.zip)")
-    export.add_argument("--with-data", action="store_true", help="include the raw data")
+    export.add_argument("--with-data", action="store_true", help="include the data files too")
 
-    add_study(add("clean", "free the stored fits and data that no study in the folder uses now"))
+    add_study(add("clean", "delete the stored fits and data that no study in the folder uses now"))
 
     add("schema", "print the study file's JSON Schema, for editors")
     return parser
@@ -167,7 +183,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.snakemake = words[end + 1 :]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a character must not cost the verdict
-    gc.set_threshold(500_000)  # imports and results are many objects but no garbage; searching them costs a tenth
+    gc.set_threshold(500_000)  # searching imports and results for garbage finds none, and costs a tenth of the time
     try:
         return int(import_module(f"clfbench.cli.{arguments.command}").main(arguments))
     except UserError as error:
@@ -182,4 +198,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"{error.filename or 'clfbench'}: {error.strerror or error}", file=sys.stderr)
         return 1
     finally:
-        gc.freeze()  # and the interpreter would search them once more as it exits
+        gc.freeze()  # spares the search for garbage that Python would make as it exits

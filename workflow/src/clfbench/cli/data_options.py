@@ -21,13 +21,13 @@ def _repeated(metavar: str, summary: str) -> dict[str, Any]:
 
 _SWITCH = {"type": _true_or_false, "metavar": "{true,false}"}
 FILE_OPTIONS: dict[str, dict[str, Any]] = {
-    "encoding": {"help": "such as cp1252 or utf-16 (default: utf-8)"},
-    "separator": {"help": "one character, tab or whitespace"},
+    "encoding": {"help": "the text encoding, such as cp1252 or utf-16 (default: utf-8)"},
+    "separator": {"help": "what stands between the fields: one character, tab or whitespace"},
     "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: a point or a comma"},
     "sheet": {"help": "the sheet of a workbook"},
     "member": {"metavar": "FILE", "help": "the file inside a zip or tar archive"},
     "header": _SWITCH | {"help": "whether the table's first row holds names"},
-    "row_names": _SWITCH | {"help": "whether a header that is one field short lacks the first name, as R's does"},
+    "row_names": _SWITCH | {"help": "whether the first column holds row names that the header omits, as in R"},
     "skip": _repeated("LINE", "a line that is not data, counted from 1") | {"type": int},
 }
 COLUMN_OPTIONS: dict[str, dict[str, Any]] = {
@@ -36,8 +36,8 @@ COLUMN_OPTIONS: dict[str, dict[str, Any]] = {
     "categorical": _repeated("COLUMN", "a column of categories that holds numbers"),
     "text": _repeated("COLUMN", "a column of free text"),
     "missing": _repeated("VALUE", "a value that means missing"),
-    "unlabelled": _repeated("VALUE", "a value of the target that means no label"),
-    "group": {"metavar": "COLUMN", "help": "a column whose rows stay on one side of every split"},
+    "unlabelled": _repeated("VALUE", "a value of the target that means that the class is not known"),
+    "group": {"metavar": "COLUMN", "help": "a column such as the patient, whose rows no split divides"},
     "time": {"metavar": "COLUMN", "help": "a column that orders the rows in time"},
     "id": {"metavar": "COLUMN", "help": "a column that names the rows"},
 }

@@ -29,12 +29,13 @@ alpha: 0.05  # the significance level of the tests
 datasets:
 {dataset}
 
-# Any scikit-learn-compatible estimator. Numbers are imputed and scaled, and text is one-hot encoded,
-# inside each training set. `tune: {{C: [0.1, 1, 10]}}` searches a param there too.
+# Name any estimator that works like scikit-learn's. Gaps are filled, numbers scaled and categories encoded for it.
+# To search for the best value of a param, add a line such as `tune: {{C: [0.1, 1, 10]}}`.
 classifiers:
 {classifiers}
 
-# The first entry decides the verdict. Other methods: 5x2cv, leave_one_out, time_series, predefined.
+# How the rows are split into training and test rows. The first entry decides the verdict.
+# The methods are kfold, holdout, 5x2cv, bootstrap, leave_one_out, time_series and predefined.
 validation:
 {validation}
 """

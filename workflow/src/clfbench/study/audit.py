@@ -47,17 +47,21 @@ class AuditEntry(Entry):
     rows: int | None = Field(
         None,
         ge=FEWEST_ROWS,
-        description=f"Rows in a sample, at most half of the data. Default: a quarter, up to {MOST_DEFAULT_ROWS}.",
+        description="The rows in each sample, which may be at most half of the labelled rows. Default: a quarter of "
+        f"them, but from {FEWEST_ROWS} to {MOST_DEFAULT_ROWS}.",
     )
     samples: int = Field(50, ge=2, le=1000, description="The number of samples.")
     methods: dict[str, Validation] = Field(
         DEFAULT_METHODS,
         validate_default=True,
         min_length=1,
-        description="Entries as under `validation`. Default: hold-out, 2- to 20-fold, 10×10 and the bootstrap.",
+        description="The methods to compare, written as under `validation`. Default: a hold-out, 2- to 20-fold and "
+        "10×10 cross-validation, and the bootstrap.",
     )
     classifiers: list[str] | None = Field(
-        None, min_length=1, description="The classifiers or families to train. Default: all that have a `class`."
+        None,
+        min_length=1,
+        description="The classifiers, or families of variants, to train. Default: all that have a `class`.",
     )
 
     def validations(self) -> dict[str, Audited]:

@@ -29,7 +29,9 @@ class Step(Entry):
 class Distribution(Entry):
     low: float = Field(description="The smallest value.")
     high: float = Field(description="The largest value.")
-    scale: Literal["linear", "log", "integer"] = Field("linear", description="How values are drawn between the two.")
+    scale: Literal["linear", "log", "integer"] = Field(
+        "linear", description="How values are spread between the two: `linear`, `log` or `integer`."
+    )
 
     @property
     def ends(self) -> list[float]:
@@ -53,12 +55,16 @@ class Search(Entry):
 
     metric: str = Field(
         default_factory=lambda: "accuracy",
-        description="The measure that picks the winner. Default: the study's `metric`, or accuracy if that one is "
-        "not computed from a model's predictions, as with `fit_seconds`.",
+        description="The measure that picks the best candidate. Default: the study's `metric`, or accuracy if that "
+        "one is not computed from predictions, as `fit_seconds` is not.",
     )
-    folds: int = Field(5, ge=2, description="Folds inside each training set.")
+    folds: int = Field(
+        5, ge=2, description="The number of folds on which the candidates are scored, inside each training set."
+    )
     iterations: int | None = Field(
-        None, ge=1, description="Try this many random candidates. Default: the whole grid, or 20 with a range."
+        None,
+        ge=1,
+        description="The number of random candidates to try. Default: every combination, or 20 if there is a range.",
     )
 
 
@@ -70,8 +76,12 @@ class EarlyStopping(Entry):
 class Aim(Entry):
     """What a threshold is to reach. It is chosen on cross-validated scores inside each training set."""
 
-    recall: float | None = Field(None, gt=0, le=1, description="The share of the positive rows to find.")
-    specificity: float | None = Field(None, gt=0, le=1, description="The share of the negative rows to clear.")
+    recall: float | None = Field(
+        None, gt=0, le=1, description="The share of the positive rows that should be predicted positive."
+    )
+    specificity: float | None = Field(
+        None, gt=0, le=1, description="The share of the negative rows that should be predicted negative."
+    )
 
     @model_validator(mode="after")
     def _check_one(self) -> Self:
@@ -116,64 +126,92 @@ _AS_STEPS = BeforeValidator(_as_steps, json_schema_input_type=list[Step | str] |
 
 
 class ClassifierEntry(Entry):
-    class_path: str | None = Field(None, alias="class", description="The import path of the estimator.")
+    class_path: str | None = Field(
+        None, alias="class", description="The import path of the estimator, such as `sklearn.svm.SVC`."
+    )
     params: dict[str, Any] = Field(
         {},
-        description="Its constructor's arguments. `{class, params}` nests an estimator, `{import: PATH}` stands for "
-        "any object, and `{env: NAME}` for the text of an environment variable.",
+        description="The arguments of its constructor. Among them, `{class, params}` stands for another estimator, "
+        "`{import: PATH}` for any object, and `{env: NAME}` for the text of an environment variable.",
     )
     predictions: str | None = Field(
         None,
-        description="A file of predictions made elsewhere, in place of `class`. May hold `{dataset}`, `{validation}`.",
+        description="A file of predictions that were made elsewhere. In its path, `{dataset}` and `{validation}` "
+        "stand for those names.",
     )
     column: str | None = Field(
-        None, description="An existing score in the data, in place of `class`. Higher must mean positive."
+        None,
+        description="A column of the data that already holds a score. A higher score must mean that the positive "
+        "class is more likely.",
     )
-    features: list[str] = Field([], description="The only columns that it sees. Default: all features.")
-    without: list[str] = Field([], description="Features that it does not see.")
+    features: list[str] = Field([], description="The only features that the classifier sees. Default: all.")
+    without: list[str] = Field([], description="Features that the classifier does not see.")
     threshold: Annotated[float | Aim | None, BeforeValidator(_as_threshold)] = Field(
         None,
-        description="Of two classes, predict the positive one from this score upwards. `{recall: 0.9}` or "
-        "`{specificity: 0.9}` chooses the threshold inside each training set.",
+        description="The score from which a row is predicted positive. With `{recall: 0.9}` or `{specificity: 0.9}`, "
+        "it is chosen inside each training set.",
     )
     label: str | None = Field(None, description="The name shown in tables and figures.")
     latex_label: str | None = Field(
         None, description="The name in figures and LaTeX tables, with mathematics between dollar signs."
     )
     preprocess: Annotated[list[Step | Literal["auto"]], _AS_STEPS] = Field(
-        ["auto"], description="`auto` (impute, scale numbers, one-hot text), `none`, or a list of steps and `auto`."
+        ["auto"],
+        description="How the features are prepared. `auto` fills gaps, scales numbers and encodes text. Write `none` "
+        "for no steps, or a list of steps, which may begin with `auto`.",
     )
     tune: dict[str, Annotated[list[Any], Field(min_length=1)] | Distribution] = Field(
-        {}, description="Values, or a range, to search for each param inside each training set."
+        {}, description="For each param, a list of values or a range to search inside each training set."
     )
     search: Search = Field(
         default_factory=Search, description="How `tune` is searched. Default: as in the study's `search`."
     )
     vary: dict[str, list[Any] | dict[str, Any]] = Field(
         {},
-        description="An ablation: values for params, for steps or for `class`. Each combination becomes a classifier.",
+        description="An ablation: lists of values for params, steps or `class`. Each combination becomes a "
+        "classifier of its own.",
     )
-    variant: Variant | None = Field(None, description="Written by clfbench: the family and values that `vary` gave it.")
+    variant: Variant | None = Field(
+        None, description="clfbench writes this key itself, to record which values of `vary` a classifier has."
+    )
     early_stopping: Annotated[EarlyStopping | None, BeforeValidator(_as_early_stopping)] = Field(
         None,
-        description="Stop boosting when the loss on held-out training rows stops falling. `{}` takes the defaults.",
+        description="Stop boosting when the loss on held-out training rows stops falling. Write `{}` for the defaults.",
     )
     semi_supervised: bool | None = Field(
-        None, description="Whether it also gets unlabelled rows, as class -1. Default: yes for sklearn.semi_supervised."
+        None,
+        description="Whether it also trains on unlabelled rows, which have the class −1. Default: only the "
+        "estimators of `sklearn.semi_supervised` do.",
     )
-    refits: int = Field(0, ge=0, description="Further fits on each split with other seeds, for `reliability`.")
+    refits: int = Field(
+        0,
+        ge=0,
+        description="How often it is fitted again on each split with another seed, for the measure `reliability`.",
+    )
 
     timeout: float | None = Field(
-        None, gt=0, description="Seconds that all its fits on one data set and validation may take, added up."
+        None, gt=0, description="The seconds that all its fits on one data set under one validation may take together."
     )
-    fit_threads: int = Field(1, ge=1, description="Cores for each single fit. Fewer fits then run at once.")
+    fit_threads: int = Field(1, ge=1, description="The cores that each fit may use. With more, fewer fits run at once.")
     gpus: int = Field(
-        0, ge=0, description="GPUs to reserve for each fit. The estimator's params must ask for them too."
+        0, ge=0, description="The GPUs to reserve for each fit. The estimator's params must ask for them too."
     )
-    threads: int = Field(1, ge=1, description="Cluster: cores of each job, which share its splits.")
-    mem_mb: int = Field(2000, ge=1, description="Cluster: memory of each job. A retry doubles it.")
-    runtime: int = Field(60, ge=1, description="Cluster: minutes for each job. A retry doubles it.")
-    jobs: int = Field(1, ge=1, le=1000, description="Cluster: spread its splits over this many jobs.")
+    threads: int = Field(
+        1, ge=1, description="On a cluster, the cores of each job. They fit different splits side by side."
+    )
+    mem_mb: int = Field(
+        2000,
+        ge=1,
+        description="On a cluster, the memory of each job in MB, which a retry doubles. Anywhere, it also limits a "
+        "dense copy of sparse data.",
+    )
+    runtime: int = Field(60, ge=1, description="On a cluster, the minutes for each job, which a retry doubles.")
+    jobs: int = Field(
+        1,
+        ge=1,
+        le=1000,
+        description="On a cluster, the number of jobs that share the splits of one data set and validation.",
+    )
 
     @property
     def family(self) -> str | None:

@@ -21,15 +21,19 @@ TestFiles = str | Annotated[dict[str, str], Field(min_length=1)] | None
 
 class DatasetEntry(Entry):
     builtin: Literal["wdbc", "iris", "wine", "digits"] | None = Field(
-        None, description="A data set that ships with scikit-learn."
+        None, description="A data set that ships with scikit-learn: `wdbc`, `iris`, `wine` or `digits`."
     )
-    path: str | None = Field(None, description="A data file. A glob makes each file a data set, named after the file.")
-    url: Address = Field(None, description="An HTTP(S) address to download, or `{env: NAME}`. Needs `sha256`.")
+    path: str | None = Field(
+        None,
+        description="A data file. With a pattern such as `*.csv`, each matching file is a data set, named after the "
+        "file.",
+    )
+    url: Address = Field(None, description="An HTTP or HTTPS address to download, or `{env: NAME}`. It needs `sha256`.")
     sha256: str | None = Field(None, pattern="^[0-9a-fA-F]{64}$", description="The checksum of the downloaded file.")
     member: str | None = Field(None, description="The file to read inside a zip or tar archive.")
-    openml: int | None = Field(None, gt=0, description="An OpenML data set id.")
+    openml: int | None = Field(None, gt=0, description="The id of a data set on OpenML.")
     loader: str | None = Field(
-        None, description="A function, as `module.name`, that returns `(X, y)` or a DataFrame with the `target`."
+        None, description="The import path of a function that returns `(X, y)`, or a DataFrame that holds the `target`."
     )
 
     target: str | None = Field(None, description="The column that holds the class.")
@@ -39,51 +43,83 @@ class DatasetEntry(Entry):
     categorical: list[str] = Field([], description="Columns to read as categories although they hold numbers.")
     text: list[str] = Field([], description="Columns of free text, whose words become features.")
     id: str | None = Field(None, description="A column that names the rows. It is never a feature.")
-    subgroups: list[str] = Field([], description="Columns by whose values the results are broken down.")
+    subgroups: list[str] = Field(
+        [], description="Columns for each of whose values the results are also given, such as sex or site."
+    )
     missing: list[str] = Field([], description="Further spellings of a missing feature value, such as `-999`.")
-    unlabelled: list[str] = Field([], description="Values of the target that mean no label.")
-    separator: str | None = Field(None, description="One character, `tab` or `whitespace`. Found from the file.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark. Found from the file.")
+    unlabelled: list[str] = Field([], description="Values of the target that mean that a row's class is not known.")
+    separator: str | None = Field(
+        None,
+        description="What stands between the fields: one character, `tab` or `whitespace`. Default: found from the "
+        "file.",
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, `.` or `,`. Default: found from the file."
+    )
     encoding: str = Field("utf-8", description="The text encoding, such as `cp1252` or `utf-16`.")
-    sheet: str | None = Field(None, description="The sheet of a workbook that has several.")
-    header: bool | None = Field(None, description="Whether the table's first row holds names. Found from the file.")
+    sheet: str | None = Field(None, description="The sheet to read in a workbook that has several.")
+    header: bool | None = Field(
+        None, description="Whether the table's first row holds the columns' names. Default: found from the file."
+    )
     row_names: bool | None = Field(
-        None, description="Where the header is one field short: whether the first column holds row names, as R's do."
+        None,
+        description="Whether the first column holds row names, as in R. It is needed only if the header has one "
+        "field fewer than the rows.",
     )
     skip: list[Annotated[int, Field(ge=1)]] | None = Field(
-        None, description="The numbers of the lines that are not data, such as units under the header, from 1."
+        None,
+        description="The lines that are not data, such as units under the header, by their numbers counted from 1.",
     )
 
-    group: str | None = Field(None, description="A column whose rows stay on one side of every split.")
-    duplicates: Literal["auto", "together", "independent"] = Field(
-        "auto", description="Whether exact copies of a row stay on one side. `auto`: yes, unless most rows are repeats."
+    group: str | None = Field(
+        None,
+        description="A column such as the patient. Rows that share its value are never divided between training and "
+        "test.",
     )
-    time: str | None = Field(None, description="The column that orders rows for `time_series`. Default: file order.")
-    fold: str | None = Field(None, description="The column that names each row's fold, for `predefined`.")
+    duplicates: Literal["auto", "together", "independent"] = Field(
+        "auto",
+        description="Whether exact copies of a row are kept `together` in every split, or are `independent`. `auto` "
+        "keeps them together unless they are very common.",
+    )
+    time: str | None = Field(
+        None,
+        description="The column that orders the rows in time. Without it, `time_series` uses the order of the file.",
+    )
+    fold: str | None = Field(
+        None, description="The column that says in which fold each row is tested, for the method `predefined`."
+    )
     test: TestFiles = Field(
         None,
-        description="A test file for `predefined`, or several as `{name: file}`. With globs in `path` and `test`: "
-        "KEEL's partitions. Beside a `loader`, it names functions in place of files.",
+        description="A test file for the method `predefined`, or several as `{name: file}`. With patterns in `path` "
+        "and `test`, each pair of files is a split. Beside a `loader`, it names functions in place of files.",
     )
 
     label: str | None = Field(None, description="The name shown in tables and figures.")
     positive: str | None = Field(
-        None, description="The positive one of two classes. Default: 1 against 0 or −1, true, yes, or else the rarer."
+        None,
+        description="Of two classes, the one to detect. Default: 1, true or yes against its opposite, and otherwise "
+        "the rarer.",
     )
     order: list[str] | None = Field(None, description="The classes from lowest to highest, for `weighted_kappa`.")
-    weights: Literal["linear", "quadratic"] = Field("linear", description="How distance in `order` is weighted.")
+    weights: Literal["linear", "quadratic"] = Field(
+        "linear", description="Whether `weighted_kappa` takes the distance in `order` as `linear` or `quadratic`."
+    )
     costs: dict[str, dict[str, Annotated[float, Field(ge=0)]]] | None = Field(
         None, description="The cost of each mistake, as `{truth: {predicted: cost}}`. Other mistakes cost 1."
     )
     prevalence: float | None = Field(
-        None, gt=0, lt=1, description="The share of positives where the classifier will be used."
+        None,
+        gt=0,
+        lt=1,
+        description="The share of positives where the classifier will be used. The report adds the predictive values "
+        "for it.",
     )
     recall_target: float | None = Field(
         None,
         gt=0,
         lt=1,
-        description=f"The recall at which specificity is reported. Default: {USUAL_RECALL}, except under a single "
-        "hold-out, where choosing the threshold costs further fits.",
+        description=f"The recall at which the report gives each classifier's specificity. Default: {USUAL_RECALL}. "
+        "A single hold-out has no default, since choosing the threshold there costs further fits.",
     )
 
     @property

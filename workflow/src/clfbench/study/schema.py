@@ -44,24 +44,31 @@ class CellName(NamedTuple):
 
 class MlflowEntry(Entry):
     uri: Address = Field(
-        None, description="The tracking URI, or `{env: NAME}`. Default: MLFLOW_TRACKING_URI, else results/mlflow.db."
+        None,
+        description="Where MLflow keeps its runs, or `{env: NAME}`. Default: `MLFLOW_TRACKING_URI`, or else "
+        "`results/mlflow.db`.",
     )
     experiment: str | None = Field(None, description="The experiment's name. Default: the study's title.")
 
 
 class Study(Entry):
     title: str = Field("Classifier comparison", description="The report's title.")
-    seed: int = Field(0, ge=0, lt=2**32, description="Seeds the splits and every fit.")
+    seed: int = Field(0, ge=0, lt=2**32, description="The seed from which all random splits and fits are made.")
     metric: str = Field("accuracy", description="The measure that ranks the classifiers and decides the verdict.")
-    alpha: float = Field(0.05, gt=0, lt=0.5, description="The significance level.")
-    baseline: str | None = Field(None, description="Test each classifier against this one, not all pairs.")
+    alpha: float = Field(0.05, gt=0, lt=0.5, description="The significance level of the tests.")
+    baseline: str | None = Field(
+        None, description="A classifier against which the others are tested. Default: every pair is tested."
+    )
     equivalence: float | None = Field(
-        None, gt=0, description="Differences below this do not matter. Default: 0.01 for a measure on a 0–1 scale."
+        None,
+        gt=0,
+        description="Differences in the `metric` below this are too small to matter. Default: 0.01 for a measure "
+        "with a small, fixed range, such as accuracy.",
     )
     on_failure: Literal["common", "worst_rank"] = Field(
         "common",
-        description="Across data sets, where a classifier failed on some: `common` uses the data sets that all "
-        "finished, and `worst_rank` ranks it last on the others.",
+        description="What the comparison across data sets does if a classifier failed on some. `common` uses only "
+        "the data sets that all finished, and `worst_rank` ranks it last where it failed.",
     )
     datasets: dict[str, DatasetEntry] = Field(min_length=1, description="The data sets, by name.")
     classifiers: dict[str, ClassifierEntry] = Field(min_length=1, description="The classifiers, by name.")
@@ -69,29 +76,36 @@ class Study(Entry):
         NOT_GIVEN,
         validate_default=True,
         min_length=1,
-        description="The validation methods, by name. The first decides the verdict. Default: 10×10 cross-validation, "
-        "or forward in time for a data set with `time`.",
+        description="The ways of splitting the data, by name. The first decides the verdict. Default: ten repeats of "
+        "10-fold cross-validation, or forward in time for a data set with `time`.",
     )
     search: Search | None = Field(
-        None, description="How every `tune` is searched. A classifier's own `search` overrides it, key by key."
+        None,
+        description="How the values under `tune` are searched, for all classifiers. A classifier's own `search` "
+        "overrides it, key by key.",
     )
     measures: dict[str, MeasureEntry] = Field({}, description="Your own measures, by name.")
     audit: AuditEntry | None = Field(
-        None, description="Measure how far each validation method is from the truth. `{}` takes the defaults."
+        None, description="Measure how far each validation method is from the true value. Write `{}` for the defaults."
     )
-    report: ReportEntry = Field(default_factory=ReportEntry, description="How figures look.")
+    report: ReportEntry = Field(
+        default_factory=ReportEntry, description="The size, style and file formats of figures and tables."
+    )
     figures: dict[str, str] = Field(
         {},
         description="Your own figures: for each name, the import path of a function that takes the results and "
         "returns a Matplotlib Figure.",
     )
-    mlflow: MlflowEntry | None = Field(None, description="Log each run to MLflow. `{}` takes the defaults.")
+    mlflow: MlflowEntry | None = Field(None, description="Log each run to MLflow. Write `{}` for the defaults.")
     output: str = Field(
         "results",
         pattern="^[^{}]+$",
-        description="The folder for the results. Each study file in a folder needs its own; they share their fits.",
+        description="The folder for the results. Study files in the same folder each need their own.",
     )
-    train: bool = Field(True, description="`false` reports on the stored predictions, and needs no data or estimators.")
+    train: bool = Field(
+        True,
+        description="If `false`, the report is made from the stored predictions, without the data or the estimators.",
+    )
 
     @property
     def compared(self) -> list[str]:

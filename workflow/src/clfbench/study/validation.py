@@ -17,12 +17,17 @@ class Method(Entry):
 
     label: str | None = Field(None, description="The name shown in tables and figures.")
     labelled: float | None = Field(
-        None, gt=0, lt=1, description="Keep this share of each training set's labels, and hide the rest."
+        None,
+        gt=0,
+        lt=1,
+        description="For semi-supervised learning: the share of each training set that keeps its labels. The others "
+        "are hidden.",
     )
     train_size: list[float] = Field(
         [],
         max_length=MOST_SIZES,
-        description="A learning curve: also train on these shares of each training set, or on these numbers of rows.",
+        description="For a learning curve: the shares of each training set, or the numbers of rows, to train on as "
+        "well.",
     )
 
     @field_validator("train_size", mode="before")
@@ -50,7 +55,7 @@ class Reduced(Method):
 
 
 def whole(method: Method) -> Method:
-    """Without its learning curve, which must not change what the method's own fits are stored under."""
+    """The method without its learning curve, so that adding a curve keeps the method's own stored fits."""
     return method.model_copy(update={"train_size": []}) if method.train_size else method
 
 
@@ -63,17 +68,19 @@ def size_label(size: float) -> str:
 
 
 class RandomMethod(Method):
-    stratify: bool = Field(True, description="Keep the class shares in every split.")
+    stratify: bool = Field(True, description="Whether every split keeps the shares of the classes.")
 
 
 class KFold(RandomMethod):
-    """Every row is tested once in each repeat."""
+    """Cross-validation: the rows are dealt into folds, and each fold is tested in turn."""
 
     reference = "kohavi1995"
 
     method: Literal["kfold"]
     folds: int = Field(10, ge=2, le=MOST_SPLITS, description="The number of folds.")
-    repeats: int = Field(1, ge=1, le=1000, description="How often the rows are dealt into folds anew.")
+    repeats: int = Field(
+        1, ge=1, le=1000, description="How often the cross-validation is repeated, with new random folds."
+    )
 
 
 class FiveByTwo(RandomMethod):
@@ -85,11 +92,11 @@ class FiveByTwo(RandomMethod):
 
 
 class Holdout(RandomMethod):
-    """One random test set, or several."""
+    """Test on a random share of the rows, once or several times."""
 
     method: Literal["holdout"]
     test_size: float = Field(0.3, gt=0, lt=1, description="The share of rows that are tested.")
-    repeats: int = Field(1, ge=1, le=MOST_SPLITS, description="The number of test sets.")
+    repeats: int = Field(1, ge=1, le=MOST_SPLITS, description="How often a test set is drawn.")
 
 
 class HoldoutWithThreshold(Holdout):
@@ -125,12 +132,14 @@ class TimeSeries(Method):
     """Test each later block of rows on a model of the rows before it."""
 
     method: Literal["time_series"]
-    folds: int = Field(5, ge=2, le=1000, description="The number of test blocks.")
-    gap: int = Field(0, ge=0, description="Time points left out between training and test rows.")
+    folds: int = Field(5, ge=2, le=1000, description="The number of blocks of time that are tested.")
+    gap: int = Field(
+        0, ge=0, description="How many points in time are left out between the training rows and the test rows."
+    )
 
 
 class Predefined(Method):
-    """The splits that came with the data: a `fold` column, a `test` file, or KEEL's partitions."""
+    """Use the splits that came with the data, in a `fold` column or in `test` files."""
 
     method: Literal["predefined"]
 
@@ -158,14 +167,14 @@ FORWARD = TimeSeries(method="time_series")
 
 
 def as_fitted(method: Method) -> Method:
-    """All of a method that its fits depend on. One fit serves every named test file."""
+    """The method without the name of its test file. One fit serves all the named test files."""
     if isinstance(method, Reduced):
         return method.model_copy(update={"of": as_fitted(method.of)})
     return method.model_copy(update={"cohort": ""}) if isinstance(method, External) else method
 
 
 def default_validation(have_time: Sequence[bool]) -> dict[str, Method]:
-    """For a study without the key. `have_time` says of each data set whether it names a `time` column."""
+    """The validation of a study that names none. `have_time` says of each data set whether it names a `time` column."""
     if not any(have_time):
         return {"cv": TEN_BY_TEN}
     return {"forward": FORWARD} if all(have_time) else {"cv": Automatic(method="auto")}
