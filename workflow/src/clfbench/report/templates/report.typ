@@ -40,6 +40,8 @@
   let detail = text(7.5pt, muted, it.detail)
   if it.detail == "" { box(value + marks.at(it.mark)) }
   else if stacked { box(value + marks.at(it.mark)) + linebreak() + box(detail + marks.at("")) }
+  // After an interval, a mark would seem to belong to the next column.
+  else if it.detail.starts-with("(") { box(value + marks.at(it.mark) + detail + marks.at("")) }
   else { box(value + " " + detail + marks.at(it.mark)) }
 }
 
