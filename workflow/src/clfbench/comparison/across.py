@@ -21,7 +21,7 @@ from clfbench.evaluation.intervals import t_margin
 
 @dataclass(frozen=True)
 class AcrossDatasets:
-    """One question put to a table of data sets. Whatever is not asked for is not computed."""
+    """The comparison of the classifiers across data sets, in one measure. Each part is computed on first use."""
 
     table: DatasetTable
     question: Question
@@ -34,7 +34,7 @@ class AcrossDatasets:
 
     @property
     def count(self) -> int:
-        """Of independent data sets."""
+        """The number of independent data sets."""
         return len(self.table.columns)
 
     @cached_property
@@ -55,7 +55,7 @@ class AcrossDatasets:
 
     @property
     def datasets_needed(self) -> int:
-        """With fewer, not even a win on every data set survives Holm's adjustment."""
+        """The fewest data sets on which a classifier that always wins is significant after Holm's adjustment."""
         return floor(log2(len(self.pairing.named) / self.question.alpha)) + 2
 
     @property
@@ -64,7 +64,7 @@ class AcrossDatasets:
 
     @cached_property
     def _differences(self) -> Array:
-        """(pairs, data sets). To fail is to lose by more than any score can, and two that fail tie."""
+        """The differences, of shape (pairs, data sets). A failure is an infinite loss, and two failures tie."""
         pairs, has_failed = self.pairing.pairs, np.isnan(self.table.values)
         differences = np.nan_to_num(pairs.differences(self.table.values))
         differences[has_failed[pairs.b] & ~has_failed[pairs.a]] = self.question.measure.sign * inf
@@ -87,7 +87,7 @@ class AcrossDatasets:
 
     @property
     def needs_omnibus(self) -> bool:
-        """Two classifiers need no omnibus test, which for them would be a weaker test of the same pair."""
+        """Whether all classifiers are first tested at once. For two, that would only be a weaker test of the pair."""
         return self.is_tested and len(self.table.names) > 2
 
     @property
@@ -96,7 +96,10 @@ class AcrossDatasets:
 
     @property
     def some_differ(self) -> bool:
-        """Whether that much may be claimed. On few data sets, Iman and Davenport's test alone errs too often."""
+        """Whether the verdict may say that the classifiers are not all alike.
+
+        On few data sets Iman and Davenport's test errs too often, so the permutation test must agree.
+        """
         return self.needs_omnibus and not self.is_stopped_by_omnibus and self.shuffled.p < self.question.alpha
 
     @cached_property
@@ -114,7 +117,7 @@ class AcrossDatasets:
 
     @cached_property
     def _spread(self) -> Spread | None:
-        """None unless all classifiers finished two data sets."""
+        """The spread of the mean differences. None unless there are two data sets that all classifiers finished."""
         complete, pairs = self.table.complete, self.pairing.pairs
         count = complete.shape[1]
         return mean_spread(complete[pairs.a] - complete[pairs.b], 1 / count, count - 1) if count > 1 else None
@@ -129,7 +132,7 @@ class AcrossDatasets:
         return leaderboard_of(self.table.names, self._ranks) if self.is_tested else None
 
     def tests(self) -> list[TestResult]:
-        """The deciding tests first."""
+        """The results of all tests, with the deciding tests first."""
         if self.decision is None:
             return []
         pairing, complete = self.pairing, self.table.complete

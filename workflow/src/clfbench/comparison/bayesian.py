@@ -12,7 +12,7 @@ WEIGHTS = 8_000_000  # the budget over all pairs, data sets and draws
 
 
 def t_posterior(mean: Array, error: Array, df: float, equivalence: float) -> Array:
-    """(pairs, 3). With the corrected error, this is Corani and Benavoli's correlated t test."""
+    """The three probabilities for each pair. With the corrected error, this is Corani and Benavoli's test."""
     above = np.where(error > 0, scipy.special.stdtr(df, divide(mean - equivalence, error)), mean > equivalence)
     below = np.where(error > 0, scipy.special.stdtr(df, divide(-mean - equivalence, error)), mean < -equivalence)
     return np.column_stack([above, np.maximum(1 - above - below, 0), below])

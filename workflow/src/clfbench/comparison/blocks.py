@@ -56,14 +56,14 @@ def _f_test(test: str, table: Array, untied: float = nan) -> Omnibus:
     if within - between > 1e-12 * within:
         statistic = (blocks - 1) * between / (within - between)
         return Omnibus(test, statistic, float(scipy.special.fdtrc(*df, statistic)), printed(*df), uncorrected)
-    # Every block tells the same story, so F is infinite or 0/0. p is the chance that shuffled blocks would all agree.
+    # All blocks agree exactly, so F is infinite or 0/0. p is then the chance that shuffled blocks would all agree.
     ties = np.unique(table[:, 0], return_counts=True)[1]
     agreement = sum(lgamma(size + 1) for size in ties) - lgamma(classifiers + 1)
     return Omnibus(test, nan, exp(agreement * (blocks - 1)), printed(*df), uncorrected)
 
 
 def friedman(ranks: Array, blocks: float) -> Omnibus:
-    """`blocks` is how many independent ones the table is worth."""
+    """Friedman's test. `blocks` is the number of independent blocks that the table is worth."""
     return _chi_square("friedman", ranks, blocks, _untied_squares(ranks))
 
 
@@ -89,7 +89,7 @@ def quade(table: Array) -> Omnibus:
 
 
 def aligned_ranks(table: Array) -> Omnibus:
-    """As in García et al. (2010), without a correction for ties."""
+    """The aligned-ranks test, as in García et al. (2010), without a correction for ties."""
     classifiers, cells = len(table), table.size
     aligned = rounded(rounded(table) - rounded(table).mean(axis=0))
     ranks = mid_ranks(aligned.ravel(), axis=0).reshape(table.shape)

@@ -27,7 +27,10 @@ class DatasetTable:
 
     @classmethod
     def of(cls, evaluations: Mapping[str, Evaluation], question: Question, related: Sequence[Sequence[str]]) -> Self:
-        """`related` are the groups of data sets that share their rows."""
+        """Build the table from each data set's evaluation.
+
+        `related` are the groups of data sets that share their rows.
+        """
         known: dict[str, dict[str, Estimate]] = {name: {} for name in question.labels}
         for dataset, evaluation in evaluations.items():
             for name, found in evaluation.assessments.items():
@@ -91,6 +94,6 @@ def _grouped(datasets: Sequence[str], related: Sequence[Sequence[str]]) -> list[
 
 
 def _by_mean_rank(values: Array, sign: int) -> list[int]:
-    """Ties go by the mean value, and then keep their order."""
+    """The rows in the order of their mean ranks. Ties go by the mean value, and then keep their order."""
     totals = (-sign * _complete(values).sum(axis=1)).round(10)
     return list(np.lexsort((totals, ranks_of(values, sign).sum(axis=1))))

@@ -24,7 +24,7 @@ def equivalence_of(question: Question) -> float:
 
 
 def best_first(values: Mapping[str, float], sign: int) -> list[str]:
-    """Without undefined values. Ties go by name, so that the order in the study changes nothing."""
+    """The names that have a value, best first. Ties go by name, so that the study's order changes nothing."""
     defined = {name: round(value, 10) for name, value in values.items() if not isnan(value)}
     return sorted(defined, key=lambda name: (-sign * defined[name], name))
 
@@ -55,7 +55,7 @@ class Pairing:
         return [(self.names[a], self.names[b]) for a, b in zip(*self.pairs, strict=True)]
 
     def rows(self, tested: PairTest, claims: Array | None = None, approximate: bool = False) -> list[TestResult]:
-        """Only a deciding test has `claims`."""
+        """A result for each pair. `claims` are given only for a deciding test."""
         adjusted = adjust(tested)
         significant = adjusted < self.alpha if claims is None else claims != 0
         return [
@@ -113,7 +113,7 @@ class Decision:
         return np.asarray(np.sign(self.lead) * (self.p_adjusted < self.pairing.alpha)).astype(int)
 
     def standings(self, best: str | None) -> dict[str, Standing]:
-        """Of each classifier that was tested against the baseline or, without one, against `best`."""
+        """How each classifier stands against the baseline or, without one, against `best`, if the two were tested."""
         reference = self.pairing.baseline or best
         found = {}
         for (a, b), claim, p in zip(self.pairing.named, self.claims.tolist(), self.p_adjusted.tolist(), strict=True):
@@ -124,7 +124,7 @@ class Decision:
         return found
 
     def differences(self, estimates: PairEstimates, question: Question, powerless: bool = False) -> list[Difference]:
-        """`powerless`: no data of this size could have been significant."""
+        """Each pair with its outcome. `powerless` says that there are too few data sets for any significant result."""
         equivalence = equivalence_of(question)
 
         def outcome(claim: int, low: float, high: float) -> Outcome:

@@ -21,7 +21,7 @@ MOST_STEPS = 100
 
 
 def leaderboard_of(names: list[str], ranks: Array) -> Leaderboard:
-    """`ranks` has shape (classifiers, data sets), with at least two of each. Intervals resample the data sets."""
+    """Rate the classifiers from `ranks`, of shape (classifiers, data sets), with at least two of each."""
     classifiers, datasets = ranks.shape
     resamples = int(np.clip(PAIRS_AT_ONCE // classifiers**2, FEWEST_RESAMPLES, MOST_RESAMPLES))
     drawn = np.random.default_rng(0).multinomial(datasets, np.full(datasets, 1 / datasets), resamples)

@@ -10,7 +10,7 @@ NOISE = 1e-9  # a standard deviation below this comes from rounding
 
 
 def t_test(test: str, mean: Array, spread: Spread) -> PairTest:
-    """No difference at all gives p = 1."""
+    """A two-sided t test of each mean difference. A difference of exactly 0 gives p = 1."""
     statistic = divide(mean, spread.error)
     return PairTest(
         test,
@@ -26,10 +26,10 @@ def error_from_rows(mean: Array, rows: float) -> Array:
 
 
 def mean_spread(differences: Array, factor: float, df: float, rows: float | None = None) -> Spread:
-    """The variance of the mean is `factor` times that of the differences.
+    """The standard error of each mean difference, whose variance is `factor` times that of the differences.
 
-    A constant difference is no proof. It gets the error at which the t test agrees with a sign test of df + 1
-    independent wins or, if that is less, the error of counting the `rows` of one split.
+    A difference that never varies must not count as certain. It gets the error at which the t test agrees with a sign
+    test of df + 1 independent wins or, if that is less, the error of counting the `rows` of one split.
     """
     mean, deviation = differences.mean(axis=1), differences.std(axis=1, ddof=1)
     constant = np.abs(mean) / -scipy.special.stdtrit(df, 0.5 ** (min(df, 100) + 1))

@@ -16,7 +16,7 @@ from clfbench.evaluation.result import Assessment, Sample
 
 
 def hits_by_unit(assessments: Sequence[Assessment], sample: Sample) -> Array:
-    """(classifiers, units): rows got right."""
+    """How many rows each classifier got right in each unit, of shape (classifiers, units)."""
     hits = np.array([found.correct for found in assessments], np.int8)
     return hits if sample.units is None else np.array([np.bincount(sample.units, row) for row in hits], np.int32)
 
@@ -41,10 +41,10 @@ def delong(assessments: Sequence[Assessment], value: Array, pairs: Pairs, sample
 
 
 def paired_bootstrap(draws: Array, value: Array, pairs: Pairs, sample: Sample) -> tuple[PairTest, Spread]:
-    """`draws` is (classifiers, resamples). Both the t test on their spread and their percentiles must reject.
+    """Test the pairs on `draws`, of shape (classifiers, resamples), by both a t test and the percentiles.
 
-    Percentiles alone reject too often on few units, and cannot reach the small p that many pairs call for. The t test
-    alone does so where the models disagree on only a few rows.
+    Both must reject. Percentiles alone reject too often on few units, and cannot reach the small p that many pairs call
+    for. The t test alone rejects too often where the models disagree on only a few rows.
     """
     differences = pairs.differences(draws)
     error, df = resampling_error(differences, sample)

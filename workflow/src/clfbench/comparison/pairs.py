@@ -11,12 +11,12 @@ from clfbench.arrays import Array
 
 
 def rounded(values: Array) -> Array:
-    """Scores that differ only by floating-point noise must tie."""
+    """The values to 10 decimals, so that scores tie if they differ only by floating-point noise."""
     return np.asarray(np.round(values, 10) + 0.0)
 
 
 def mid_ranks(table: Array, axis: int) -> Array:
-    """From 1; ties share their mean. pandas is loaded anyway, and scipy.stats would add most of a second."""
+    """Ranks from 1, where ties share their mean rank. It uses pandas, since scipy.stats is slow to import."""
     return np.asarray(pd.DataFrame(table).rank(axis=axis))
 
 
@@ -31,9 +31,9 @@ class Pairs(NamedTuple):
         return rounded(table[self.a] - table[self.b])
 
     def without_shortfall(self, differences: Array, shortfalls: Array) -> Array:
-        """Moved towards 0, as far as they come from a classifier that scores worse than guessing.
+        """The differences without the part that comes from a classifier's scoring worse than guessing.
 
-        `shortfalls` has a row for each classifier: what would have to be added to its value.
+        They only move towards 0. `shortfalls` has a row for each classifier, with what it lacks to reach guessing.
         """
         lifted = differences + shortfalls[self.a] - shortfalls[self.b]
         return np.asarray(np.clip(lifted, np.minimum(differences, 0), np.maximum(differences, 0)))

@@ -16,7 +16,7 @@ REVERSED: dict[Outcome, Outcome] = {"better": "worse", "worse": "better"}
 
 @dataclass(frozen=True)
 class Question:
-    """What the study asks."""
+    """What the study asks: by which measure, at which level and against which baseline to compare."""
 
     measure: Measure
     alpha: float = 0.05
@@ -147,5 +147,5 @@ class Comparison:
     overall: dict[str, Overall] = field(default_factory=dict)  # across data sets, by measure
     by_dataset: dict[str, dict[str, float]] = field(default_factory=dict)  # by classifier, then a data set's label
     leaderboard: Leaderboard | None = None
-    # Of training, for the classifiers that were timed. Across data sets it is the geometric mean.
+    # The training times of the classifiers that were timed. Across data sets, they are geometric means.
     seconds: dict[str, float] = field(default_factory=dict)

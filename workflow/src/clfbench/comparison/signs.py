@@ -8,7 +8,7 @@ from clfbench.comparison.pairs import Pairs, PairTest, mid_ranks
 
 EXACT_DATASETS = 200  # beyond this, Wilcoxon's p comes from the normal distribution
 RESCALE_EVERY = 512  # weights; the number of ways doubles with each, and must not overflow
-EXACT_STEPS = 5_000_000  # the same for McNemar's on rows with copies
+EXACT_STEPS = 5_000_000  # the most work for an exact McNemar test on rows with copies
 
 
 def _fair_coin(wins: Array, losses: Array) -> Array:
@@ -29,7 +29,7 @@ def _random_signs(weights: Array, smaller_side: int) -> float:
 
 
 def _normal_signs(gap: Array, squares: Array) -> Array:
-    """Its normal approximation, corrected for continuity. `gap` is one side's sum minus the other's."""
+    """The normal approximation of `_random_signs`, corrected for continuity. `gap` is one side minus the other."""
     return np.where(squares > 0, 2 * scipy.special.ndtr(-divide(np.maximum(np.abs(gap) - 1, 0), np.sqrt(squares))), 1)
 
 
@@ -56,7 +56,10 @@ def wilcoxon(differences: Array, exact_up_to: int = EXACT_DATASETS) -> tuple[Pai
 
 
 def mcnemar(correct: Array, pairs: Pairs) -> PairTest:
-    """`correct` is (classifiers, units): rows got right. A unit of several rows changes sides as a whole."""
+    """McNemar's exact test. A unit of several rows changes sides as a whole.
+
+    `correct` has the shape (classifiers, units), and counts the rows that were predicted correctly.
+    """
     sides = np.empty((len(pairs.a), 2), int)
     tied = {}
     for pair, (a, b) in enumerate(zip(*pairs, strict=True)):

@@ -8,9 +8,9 @@ from clfbench.measures.of_models import TRAINING_TIME
 
 
 def training_seconds(evaluations: Sequence[Evaluation], classifiers: Sequence[str]) -> dict[str, float]:
-    """The geometric mean, which keeps the ratios between classifiers and which no large data set dominates.
+    """Each classifier's geometric mean time, which keeps their ratios and which no large data set dominates.
 
-    It is over the data sets on which all have a time, apart from those classifiers that have none anywhere.
+    Classifiers without any time are left out. The mean is over the data sets on which all the others have one.
     """
     each = [_seconds(evaluation) for evaluation in evaluations]
     timed = [name for name in classifiers if any(name in seconds for seconds in each)]

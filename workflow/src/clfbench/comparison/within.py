@@ -21,7 +21,7 @@ from clfbench.evaluation.result import Assessment, Estimate, Evaluation
 
 @dataclass(frozen=True)
 class WithinDataset:
-    """One question put to one evaluation. Whatever is not asked for is not computed."""
+    """The comparison of the classifiers on one data set, in one measure. Each part is computed on first use."""
 
     evaluation: Evaluation
     question: Question
@@ -42,12 +42,12 @@ class WithinDataset:
 
     @cached_property
     def left_out(self) -> list[str]:
-        """Those that failed, or have no value."""
+        """The classifiers that failed, or have no value."""
         return [name for name in dict.fromkeys([*self.question.labels, *self.estimates]) if name not in self.order]
 
     @cached_property
     def pairing(self) -> Pairing:
-        """Those that can be tested. If the baseline is not among them, every pair is asked about."""
+        """The classifiers that can be tested. If the baseline is not among them, every pair is tested."""
         names = [name for name in self.order if self._can_be_tested(self.evaluation.assessments[name])]
         baseline = self.question.baseline
         return Pairing(names, baseline if baseline in names else None, self.question.alpha)
@@ -62,7 +62,7 @@ class WithinDataset:
 
     @property
     def baseline(self) -> str | None:
-        """The study's, unless it cannot take part."""
+        """The study's baseline, or None if it cannot take part."""
         if self.is_tested:
             return self.pairing.baseline
         return self.question.baseline if self.question.baseline in self.order else None
@@ -129,7 +129,7 @@ class WithinDataset:
 
     @cached_property
     def _deciding(self) -> list[PairTest]:
-        """A claim needs all of these. The 5×2cv F test alone finds differences between equal classifiers too often."""
+        """The tests that must all agree. The 5×2cv F test needs a second, since alone it errs too often."""
         main = self._main_test[0]
         if self.evaluation.design.traits.has_paired_halves:
             return [five_by_two(self._by_split, main)[0], main]
@@ -154,7 +154,7 @@ class WithinDataset:
 
     @property
     def _independent_splits(self) -> float:
-        """How many the overlapping ones are worth."""
+        """The number of independent splits that would tell as much as the overlapping ones do."""
         return 1 / corrected_factor(self.evaluation.design)
 
     @property
@@ -164,7 +164,7 @@ class WithinDataset:
         return blocks.critical_difference(len(self.pairing.names), self._independent_splits, self.question.alpha)
 
     def tests(self) -> list[TestResult]:
-        """The deciding test first."""
+        """The results of all tests, with the deciding test first."""
         if self.decision is None:
             return []
         pairing, main = self.pairing, self._main_test[0]
@@ -183,7 +183,7 @@ class WithinDataset:
         return rows
 
     def differences(self) -> list[Difference]:
-        """Every pair that is asked about, the leader's first."""
+        """The difference of each pair that the study asks about, with the leader's pairs first."""
         if not self.evaluation.design.traits.has_splits:  # single scores, which are compared only across data sets
             return []
         tested: Mapping[tuple[str, str], Difference] = {}

@@ -28,7 +28,7 @@ NEGLIGIBLE_SHORTFALL = 0.001  # unequal folds alone move a mean by less than thi
 
 @dataclass(frozen=True)
 class Assessor:
-    """What all classifiers on one data set and validation share."""
+    """Assesses classifiers, one at a time, with what they all share on one data set under one validation."""
 
     splits: Splits
     problem: Problem
@@ -36,7 +36,7 @@ class Assessor:
     sample: Sample
     resamples: Resamples | None  # where there is one test set
     seed: int
-    pooling: Pooling | None = None  # None: as each classifier needs it on its own
+    pooling: Pooling | None = None  # if None, it is chosen for each classifier alone
 
     def assess(self, cell: Cell) -> Assessment:
         obstacles = {name: self._obstacle(measure, cell) for name, measure in self.measures.items()}
@@ -132,7 +132,8 @@ class Assessor:
     def _with_calibrated_intervals(self, found: Assessment, stack: Stack, measures: Sequence[Measure]) -> Assessment:
         design = self.splits.design
         least = intervals.least_intervals(_values(found), measures, _scaled(stack, self.sample.rows), self.seed)
-        # A pooled ratio has no spread over splits. It gets as many rows as the calibrated variance is worth.
+        # A pooled ratio has no spread over splits. Its interval is that of one test set, whose size is chosen to give
+        # the calibrated variance.
         worth = len(stack.truth) / design.splits / intervals.calibrated_factor(design)
         ratios = [measure for measure in measures if measure.pooled]
         limits = {
@@ -160,7 +161,7 @@ class Assessor:
         measures = [measure for measure in measures if not isnan(values[measure.name])]
         rows: float = sample.rows
         if sample.units is not None and not grouped:
-            rows = sample.rows**2 / (np.bincount(sample.units) ** 2).sum()  # Kish: copies tell nothing new
+            rows = sample.rows**2 / (np.bincount(sample.units) ** 2).sum()  # Kish's effective sample size
         confusion = _scaled(stack, rows)
         least = intervals.least_intervals(values, measures, confusion, self.seed)
         # Resamples of a ratio are undefined, or all 0, where a kind of mistake is rare.

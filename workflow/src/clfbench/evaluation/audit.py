@@ -14,7 +14,7 @@ NEGLIGIBLE = 0.1  # of the lowest RMSE; near-identical methods differ significan
 
 
 class Reading(NamedTuple):
-    """One way to an estimate: a method and, for the bootstrap, one of its estimators."""
+    """One estimate that is audited: a validation method and, for the bootstrap, one of its estimators."""
 
     method: str
     estimator: str
@@ -23,7 +23,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Scored:
-    """One classifier. NaN is undefined."""
+    """One classifier's true values and estimates on all samples. NaN is undefined."""
 
     truth: Array  # (samples,)
     estimates: Array  # (readings, samples)
@@ -32,7 +32,7 @@ class Scored:
 
 
 class Errors(NamedTuple):
-    """Of the estimate minus the true value, over samples. `rmse`² is `bias`² + `spread`²."""
+    """Statistics of the estimate minus the true value, over the samples. `rmse`² is `bias`² + `spread`²."""
 
     samples: Array
     bias: Array
@@ -42,7 +42,7 @@ class Errors(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """All classifiers together. Arrays have an entry for each reading, NaN where it is not ranked."""
+    """How the readings compare over all classifiers. Arrays have a value for each, which is NaN if it is not ranked."""
 
     rmse: Array
     regret: Array  # how far the classifier that it ranks first falls short of the truly best, on average
@@ -78,10 +78,10 @@ class Audit:
         return Errors(samples, bias, margin, spread, np.hypot(bias, spread))
 
     def standing(self, sign: int, alpha: float) -> Standing:
-        """Methods are ranked on the same samples. `sign` is the measure's.
+        """Rank the readings, on the samples that all of them answered. `sign` is the measure's.
 
-        Given the data set, samples are independent, so a paired t-test on squared errors is valid. It is one-sided
-        with Bonferroni's correction, which keeps the truly closest method among the trusted with probability 1 − α.
+        Given the data set, samples are independent, so a paired t-test on squared errors is valid. It is one-sided with
+        Bonferroni's correction, which keeps the truly closest method among the trusted with probability 1 − α.
         """
         errors = self.estimates - self.truth
         answered = (~np.isnan(errors)).sum(axis=(1, 2))

@@ -20,7 +20,7 @@ def plain_632(apparent: Array, out_of_bag: Array) -> Array:
 
 
 def plus_632(apparent: Array, out_of_bag: Array, no_information: Array) -> Array:
-    """All three are losses: lower is better."""
+    """The .632+ estimate. All three arguments are losses, so lower is better."""
     excess = np.minimum(out_of_bag, no_information) - apparent
     overfitting = np.where(excess > 0, divide(excess, no_information - apparent), 0)
     added = excess * IN_BAG * OUT_OF_BAG * overfitting / (1 - IN_BAG * overfitting)
@@ -30,9 +30,10 @@ def plus_632(apparent: Array, out_of_bag: Array, no_information: Array) -> Array
 def estimators(
     cell: Cell, splits: Splits, problem: Problem, measures: Sequence[Measure], tables: dict[str, Array]
 ) -> dict[str, dict[str, Array]]:
-    """By measure and estimator, the columns of `tables`, which holds each resample's scores out of bag.
+    """The five estimates, by measure and then estimator. `tables` holds each resample's scores out of bag.
 
-    `original` has only the headline. Without predictions on the rows that the models saw, only `out_of_bag` is defined.
+    Each estimate has the columns of its table, except that `original` has only the main value. Without predictions for
+    the rows that the models saw, only `out_of_bag` is defined.
     """
     is_apparent = cell.seen.split == APPARENT
     apparent = no_information = original = {name: np.full_like(table[:1], np.nan) for name, table in tables.items()}
@@ -60,7 +61,7 @@ def estimators(
 
 
 def reported_estimator(measure: Measure, values: dict[str, float]) -> str:
-    """.632+ was made for error rates. It flatters the ranking of a model that sorts its own training rows perfectly."""
+    """.632+ where it is defined, except for rankings: it flatters a model that sorts its training rows perfectly."""
     return "out_of_bag" if measure.by_rank or np.isnan(values["632plus"]) else "632plus"
 
 
@@ -70,7 +71,7 @@ def weighs_rows_equally(measure: Measure) -> bool:
 
 
 def _by_row(stack: Stack, row: Array, measures: Sequence[Measure]) -> dict[str, Array]:
-    """Each row counts once, shared between the resamples that omit it."""
+    """The scores out of bag with each row counted once, however many resamples omit it."""
     times_out = np.bincount(row)
     tables = score(confusion_of(stack, 1 / times_out[row]), [m for m in measures if m.needs == "labels"])
     rows = Stack(row, stack.truth, stack.predicted, stack.scores, len(times_out), stack.problem)

@@ -11,9 +11,10 @@ from clfbench.splitting.splits import Splits
 
 
 def over_repeats(stack: Stack, splits: Splits, measure: Measure) -> tuple[float, Array]:
-    """The mean of the repeats' values, and each entry's influence on it. The stack is sorted by split.
+    """The mean of the repeats' values, and each entry's influence on it. The stack must be sorted by split.
 
-    If some repeat has no value, all are pooled. So are the bootstrap's, which each hold only a third of the rows.
+    If some repeat has no value, all repeats are pooled. The bootstrap's always are, since each tests only a third of
+    the rows.
     """
     assert measure.of_rows is not None
     probability, is_positive = stack.of_positive_class()

@@ -24,7 +24,7 @@ class Curve:
 
 
 def _average(knots: Array, grid: Array, heights: Callable[[Array, Side], Array], areas: Array) -> Curve:
-    """Exact if the splits' curves bend at no more places than `grid` has; otherwise read off at `grid`.
+    """The mean of the splits' curves. It is exact, unless they bend at more places than `grid` has.
 
     `heights` gives each split's curve just to the left or right of some places, as (splits, places).
     """
@@ -117,7 +117,7 @@ class Calibration(NamedTuple):
 
 
 def calibration_curve(probability: Array, happened: Array, bins: int) -> Calibration:
-    """Rows with the same probability share a bin.
+    """Sort the rows into bins by their probability. Rows with the same probability share a bin.
 
     Bins of equal width would put most rows of a rare event into the first. Bins of equal count would spend themselves
     on the rows that a good classifier is sure of. So each bin holds an equal part of a weight, half of which goes by

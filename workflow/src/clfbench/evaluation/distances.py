@@ -22,7 +22,10 @@ def _assessed(found: Assessment, ideals: dict[str, float]) -> Assessment:
     ideals = {name: ideal for name, ideal in ideals.items() if name in found.estimates}
 
     def mirrored(by_measure: dict[str, Array]) -> dict[str, Array]:
-        """All go to the estimate's side of the ideal. Folding each one over would turn their noise into distance."""
+        """Each value's distance from the ideal, which is negative on the side that the estimate is not on.
+
+        Absolute values would turn the noise of the splits into distance.
+        """
         sides = {name: -1 if found.estimates[name].value < ideal else 1 for name, ideal in ideals.items()}
         return by_measure | {
             name: sides[name] * (by_measure[name] - ideals[name]) for name in ideals.keys() & by_measure

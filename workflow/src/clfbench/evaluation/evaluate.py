@@ -25,7 +25,7 @@ TIME_BLOCKS = 10
 def evaluate(
     splits: Splits, cells: Mapping[str, Cell], problem: Problem, measures: Mapping[str, Measure], seed: int
 ) -> Evaluation:
-    """Cells that failed are skipped. A classifier's numbers depend on the others only in which measures are pooled."""
+    """Assess every classifier that did not fail. They affect each other only in which measures are pooled."""
     finished = {name: cell for name, cell in cells.items() if cell.fits.error is None}
     notes = list(splits.notes)
     if _is_a_series(splits):
@@ -56,7 +56,10 @@ def _is_a_series(splits: Splits) -> bool:
 
 
 def _in_blocks_of_time(splits: Splits) -> Splits:
-    """Neighbours in time err together, as the rows of a group do. A group joins the block of its first row."""
+    """Make blocks of time the units, since rows that are close in time err together as those of a group do.
+
+    A group joins the block of its earliest row.
+    """
     assert splits.times is not None
     test = splits.splits[0].test
     moment = np.unique(splits.times[test], return_inverse=True)[1]
@@ -82,7 +85,7 @@ def _sample(tested: Predictions, support: Array, splits: Splits) -> Sample:
         support = np.bincount(np.unique(units * classes + splits.labels[tested.row]) % classes)[None]
     present = support.mean(axis=0)[support.any(axis=0)]
     rarest = max(1.0, float(present.min()))
-    # With two classes, most measures hang on the rarer one; with more, on an average over all.
+    # With two classes, the rarer one limits the precision of most measures. With more, an average over all does.
     worth = rarest if len(present) <= 2 else min(count, len(present) ** 2 / float((1 / present).sum()))
     return Sample(rows, rarest, max(1.0, worth - 1), None if units is None or count == rows else units.astype(np.int32))
 

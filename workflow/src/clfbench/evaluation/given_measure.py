@@ -84,7 +84,7 @@ def _values(scores: Scores) -> Array:
 
 
 def _directed(name: Name, scores: Scores, better: Direction | None) -> Measure:
-    """The direction is never guessed against a hint in the name, nor set against what the name says."""
+    """The measure with its direction. If the name suggests another direction, the user is asked."""
     evident = name.known.better if name.known else None
     if name.is_negated and (name.known or _values(scores).max() <= 0):
         evident = "higher"
@@ -142,7 +142,7 @@ def _parts(scores: Scores, by_dataset: bool) -> Iterator[tuple[str, Array]]:
 
 
 def _within_its_range(measure: Measure, scores: Scores) -> Measure:
-    """A table may be in percent, if all of it is."""
+    """Refuse scores outside the measure's range, unless the whole table is in percent."""
     low, high = measure.bounds
 
     def fits(values: Array, scale: float = 1) -> bool:
@@ -170,7 +170,7 @@ def _within_its_range(measure: Measure, scores: Scores) -> Measure:
 
 
 def _on_its_own_scale(measure: Measure, scores: Scores) -> Measure:
-    """An unknown measure runs from 0 to 1 if its scores do."""
+    """Give an unknown measure the range 0 to 1 if all its scores lie there, and otherwise no bounds."""
     values = _values(scores)
     if measure.better == "lower" and values.max() < 0 and Name(measure.name).sounds_like_a_loss:
         raise UserError(

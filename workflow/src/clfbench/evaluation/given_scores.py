@@ -80,7 +80,7 @@ class FoldDesign:
 
 
 def read_score_table(entry: DatasetEntry) -> pd.DataFrame:
-    """Any format that a data set can have. Cells stay text, unless they are numbers with a decimal comma."""
+    """Read a file in any format that a data set can have. Text stays text, except for numbers with a decimal comma."""
     path = Path(str(entry.path))
     with TemporaryDirectory() as scratch:
         table = read_table(path, str(path), entry, Path(scratch))
@@ -98,7 +98,7 @@ def read_score_table(entry: DatasetEntry) -> pd.DataFrame:
 
 
 def evaluations_of(scores: Scores, measure: Measure, design: FoldDesign | None) -> dict[str, Evaluation]:
-    """By data set. Without a `design`, each data set has one row of scores."""
+    """An evaluation for each data set. Without a `design`, each data set has one row of scores."""
     evaluations = {}
     for dataset, rows in scores.rows.items():
         if design is None:

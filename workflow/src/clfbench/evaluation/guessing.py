@@ -24,7 +24,7 @@ def values_by_guessing(confusion: Confusion, measures: Iterable[Measure]) -> dic
 
 
 def majority_cell(splits: Splits) -> Cell:
-    """Its probabilities are the training rows' class shares."""
+    """The predictions of always choosing the most common training class, with the class shares as probabilities."""
 
     def count(rows: Array) -> Array:
         return np.bincount(splits.labels[rows], minlength=len(splits.classes))

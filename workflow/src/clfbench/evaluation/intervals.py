@@ -24,17 +24,17 @@ FEW_OF_A_CLASS = 15
 
 
 def corrected_factor(design: Design) -> float:
-    """Nadeau and Bengio's: the variance of the mean is this times the variance between splits."""
+    """Nadeau and Bengio's factor: the variance of the mean is this times the variance between the splits."""
     return 1 / design.splits + design.test_to_train
 
 
 def _folds(design: Design) -> int:
-    """In one repeat. Predefined folds can hide repeats; the size of their test sets gives those away."""
+    """The number of folds in one repeat. Predefined folds may include repeats, which their size gives away."""
     return min(design.folds, max(2, round(1 + 1 / design.test_to_train)))
 
 
 def calibrated_factor(design: Design) -> float:
-    """The corrected factor, for fewer splits: repeats reuse the same rows, so they tell less than it assumes.
+    """The corrected factor with fewer splits counted, since repeats reuse the same rows and so tell less.
 
     This rule and the next were chosen by simulation, and benchmarks/honesty.py checks them.
     """
@@ -61,7 +61,10 @@ def around(value: float, error: float, df: float) -> Interval:
 
 
 def around_in_log(value: float, error: float, df: float) -> Interval:
-    """For a mean of losses, which is skewed: a sample that misses the rare large ones also understates their spread."""
+    """An interval that is symmetric on the log scale, for a mean of losses.
+
+    Such a mean is skewed: a sample that misses the rare large losses also understates their spread.
+    """
     if value <= 0:
         return nan, nan
     low, high = around(0, error / value, df)
@@ -69,7 +72,10 @@ def around_in_log(value: float, error: float, df: float) -> Interval:
 
 
 def around_in_log_odds(value: float, error: float, df: float) -> Interval:
-    """For a measure of ranking. Near 1 its error shrinks, so a symmetric interval is too short below a high value."""
+    """An interval that is symmetric in log odds, for a measure of ranking.
+
+    Its error shrinks near 1, so a plain symmetric interval is too short below a high value.
+    """
     if not 0 < value < 1:
         return nan, nan
     low, high = scipy.special.expit(around(scipy.special.logit(value), error / (value * (1 - value)), df))
@@ -107,7 +113,7 @@ def wilson(share: float, rows: float, alpha: float = ALPHA) -> Interval:
 
 
 def percentiles(draws: Array) -> Interval:
-    """No interval where so many draws are undefined that they could fill its tails."""
+    """The central 95% of the draws. It is undefined if so many draws are undefined that they could fill its tails."""
     defined = np.sort(draws[~np.isnan(draws)])
     if len(defined) < (1 - ALPHA) * len(draws):
         return nan, nan
@@ -142,9 +148,10 @@ def posterior_intervals(confusion: Confusion, measures: Sequence[Measure], seed:
 def least_intervals(
     values: dict[str, float], measures: Sequence[Measure], confusion: Confusion, seed: int
 ) -> dict[str, Interval]:
-    """What the number of rows alone leaves uncertain. Near a perfect score, the spread of the scores shows less.
+    """The narrowest interval that the number of rows allows for each measure.
 
-    `confusion` counts each independent row once.
+    Near a perfect score, the spread of the scores alone would give a narrower one. `confusion` counts each independent
+    row once.
     """
     measures = [measure for measure in measures if not isnan(values[measure.name])]
     of_counts = [m for m in measures if m.needs == "labels" and m.is_bounded and m.trials is None]

@@ -15,7 +15,7 @@ THRESHOLDS = np.arange(1, 100) / 100  # the risks at which someone might just ch
 
 
 def net_benefit(splits: Splits, cells: Mapping[str, Cell], problem: Problem) -> NetBenefit | None:
-    """Over the test rows of all splits. None unless there are two classes, and a classifier to judge.
+    """The net benefit over the test rows of all splits. None unless there are two classes and a classifier to judge.
 
     Probabilities are cut at each threshold. Any other score is judged by its labels, if it has a threshold of its own.
     """

@@ -23,7 +23,7 @@ LEFT_OUT = 0.5
 
 
 def choose_pooling(stacks: Iterable[Stack], splits: Splits, measures: Iterable[Measure]) -> Pooling:
-    """`stacks` are the predictions of all the classifiers that are compared."""
+    """Which measures must be pooled, and how far. `stacks` are the predictions of all compared classifiers."""
     if not splits.design.traits.averages_splits:
         return {}
     of_labels = [measure for measure in measures if measure.needs == "labels" and not measure.pooled]

@@ -15,9 +15,9 @@ from clfbench.measures import Measure
 from clfbench.measures.stack import Confusion, Stack
 
 MOST_RESAMPLES = 1000
-FEWEST_RESAMPLES = 30  # few are valid, because tests and intervals count them in their degrees of freedom
+FEWEST_RESAMPLES = 30  # so few suffice because the degrees of freedom allow for their number
 MOST_BLOCKS = 500  # beyond this, units are dealt at random into blocks, and blocks are resampled
-RANKED_SCORES = 600_000  # the budget, over all resamples, for measures that must sort each resample
+RANKED_SCORES = 600_000  # the most scores that measures of ranking may sort, over all resamples
 FEWEST_OF_A_CLASS = 50  # units of the rarest class that a shortened resample keeps
 
 
@@ -25,7 +25,7 @@ FEWEST_OF_A_CLASS = 50  # units of the rarest class that a shortened resample ke
 class Resamples:
     block: Array  # of each test row
     counts: Array  # (resamples, blocks): how often each block is drawn
-    ranked_counts: Array  # the same within the budget of measures that sort: fewer resamples, and perhaps shorter
+    ranked_counts: Array  # the same for measures of ranking, which get fewer and perhaps smaller resamples
 
     @classmethod
     def of(cls, sample: Sample, classes: int, seed: int) -> Self:
@@ -95,9 +95,10 @@ def resampling_error(draws: Array, sample: Sample) -> tuple[Array, float]:
 
 
 def auc_influence(stack: Stack, units: Array | None) -> Array | None:
-    """Products of these, summed over units, are DeLong's covariances, or with tied rows Obuchowski's (1997).
+    """Each unit's influence on the AUC, or None unless each class has two units.
 
-    None unless each class has two units.
+    The products of two classifiers' influences sum to DeLong's covariance or, with units of several rows, to
+    Obuchowski's (1997).
     """
     assert stack.problem.positive is not None
     ranks = stack.ranks(stack.problem.positive)

@@ -23,8 +23,8 @@ class Estimate:
     estimator: str = "mean"
     why_undefined: str = ""  # a clause; set where the value is undefined or splits were left out
     by_guessing: float = nan  # the value if the classifier's answers were dealt to the rows at random
-    # How much better the value would be at that level, if it is below it under cross-validation. That says more
-    # about the splits than about the classifier, so tests do not count it.
+    # How far the value falls short of `by_guessing` under cross-validation, or 0. A shortfall says more about the
+    # splits than about the classifier, so tests do not count it.
     shortfall: float = 0.0
 
 
@@ -38,12 +38,12 @@ class Assessment:
     per_class: dict[str, Array] = field(default_factory=dict)  # (classes,)
     averages: dict[str, dict[str, float]] = field(default_factory=dict)  # then by "macro", "weighted", "micro"
     bootstrap: dict[str, dict[str, float]] = field(default_factory=dict)  # then by estimator, as in bootstrap.csv
-    # Of measures that are pooled because they are undefined on some split: what stands in for `scores` in tests, and
-    # the variance that the counts behind the estimate leave, beyond what these stand-ins show.
+    # A pooled measure has no score on each split, so tests use these stand-ins. `unseen_variance` is how much more
+    # variance the few rows behind the estimate imply than the stand-ins show.
     pseudo_values: dict[str, Array] = field(default_factory=dict)
     unseen_variance: dict[str, float] = field(default_factory=dict)
     # What the paired tests on one test set need. Every classifier has the same rows and the same resamples.
-    correct: Array | None = None  # of each test row
+    correct: Array | None = None  # whether each test row was predicted correctly
     auc_influence: Array | None = None  # of each unit: its share of the AUC's deviation, after DeLong
     resampled: dict[str, Array] = field(default_factory=dict)  # a value for each resample of the test set
 
@@ -60,7 +60,7 @@ class Assessment:
         return dict(zip(self.scores, np.sqrt(variances).tolist(), strict=True))
 
     def by_split(self, measure: str) -> Array | None:
-        """Values for the splits whose mean is the estimate; None where it is not such a mean."""
+        """A value for each split, such that their mean is the estimate. None if the estimate is no such mean."""
         if measure in self.pseudo_values:
             return self.pseudo_values[measure]
         return self.scores.get(measure) if self.estimates[measure].estimator == "mean" else None
@@ -68,7 +68,7 @@ class Assessment:
 
 @dataclass(frozen=True)
 class Sample:
-    """How much was tested. A unit is a group, a set of exact copies, or else a row."""
+    """How much independent evidence the test rows give. A unit is a group, a set of exact copies, or else a row."""
 
     rows: int  # distinct rows, over all splits
     rarest: float  # units of the rarest class in an average split's test rows; at least 1
@@ -85,7 +85,7 @@ class CurvePoint:
     estimates: dict[str, dict[str, Estimate]]  # by classifier, then measure; failed classifiers are absent
 
     def estimate(self, classifier: str, measure: str) -> Estimate:
-        """Undefined where it is absent."""
+        """The estimate, which is undefined if the classifier failed at this size."""
         return self.estimates.get(classifier, {}).get(measure, Estimate(nan))
 
 

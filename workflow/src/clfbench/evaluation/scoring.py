@@ -1,4 +1,4 @@
-"""The values of measures on every split of a stack: the headline, and for each class and averaged."""
+"""The values of measures on every split of a stack: the main value, that of each class, and their averages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -39,9 +39,10 @@ def value_of(measure: Measure, given: Stack | Confusion) -> Array:
 
 
 def score(given: Stack | Confusion, measures: Sequence[Measure], detailed: bool = True) -> dict[str, Array]:
-    """A (splits, columns) table for each measure. Column 0 is the headline; in detail, each class and AVERAGES follow.
+    """A table of shape (splits, columns) for each measure.
 
-    A stack must be sorted by split. A confusion serves only the measures of labels.
+    Column 0 is the measure's main value. If `detailed`, the value of each class and the AVERAGES follow. A stack must
+    be sorted by split, and a confusion serves only the measures of labels.
     """
     if not measures:
         return {}

@@ -8,7 +8,7 @@ from clfbench.measures.stack import Confusion
 
 
 def confusion_at_shares(confusion: Confusion, of_class: int, shares: Array) -> Confusion:
-    """The class against the rest, with its recall and specificity kept, for each share of the rows that it might be."""
+    """The class's matrix against the rest if it had each of these shares of the rows, with the same error rates."""
     tp, fp, fn, tn = (count[of_class] for count in confusion.counts)
     positives, negatives = divide(shares, tp + fn), divide(1 - shares, fp + tn)
     cells = tp * positives, fp * negatives, fn * positives, tn * negatives
@@ -25,7 +25,10 @@ def kappa_by_cost_ratio(confusion: Confusion, of_class: int, ratios: Array) -> A
 
 
 def leader_runs(values: Array) -> list[tuple[int, int, list[int]]]:
-    """Of (classifiers, places): each stretch's first and last place, and the classifiers that are highest along it."""
+    """The stretches along which the same classifiers lead, each as its first place, last place and leaders.
+
+    `values` has the shape (classifiers, places).
+    """
     values = np.nan_to_num(values, nan=-np.inf).round(10)
     leads = values == values.max(axis=0)
     starts = [0, *(np.flatnonzero((leads[:, 1:] != leads[:, :-1]).any(axis=0)) + 1).tolist()]

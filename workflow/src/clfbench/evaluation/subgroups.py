@@ -20,7 +20,7 @@ FEW_OF_A_CLASS = 20  # rows; with fewer, a subgroup is marked as small
 def by_subgroup(
     splits: Splits, cells: Mapping[str, Cell], problem: Problem, measures: Mapping[str, Measure], seed: int
 ) -> list[SubgroupEstimates]:
-    """For the subgroups that have test rows. No cell may have failed."""
+    """The estimates in each subgroup that has test rows. No cell may have failed."""
     measures = {name: it for name, it in measures.items() if it.compute and it.applies_to(problem)}
     found = []
     for column, level, is_member in _subgroups(splits):
@@ -64,6 +64,6 @@ def _restricted(splits: Splits, is_member: Array, numbers: list[int]) -> Splits:
 
 
 def _entries(predictions: Predictions, is_member: Array, numbers: list[int]) -> Predictions:
-    """The subgroup's, in these splits, which are numbered anew."""
+    """The predictions for the subgroup's rows in these splits, which are numbered anew from 0."""
     kept = predictions.take(is_member[predictions.row] & np.isin(predictions.split, [APPARENT, *numbers]))
     return replace(kept, split=np.where(kept.split == APPARENT, APPARENT, np.searchsorted(numbers, kept.split)))

@@ -31,7 +31,7 @@ def confusion_by_threshold(scores: Array, is_positive: Array, thresholds: Array)
 
 
 def _deal_rows(splits: Splits, positive: int) -> Array:
-    """The part of each data row. Tested positives are spread evenly, and dependent rows stay together."""
+    """Deal the data rows into PARTS parts, with equally many tested positives in each and with units kept whole."""
     units = np.arange(len(splits.labels)) if splits.units is None else np.unique(splits.units, return_inverse=True)[1]
     tested = np.zeros(len(units), bool)
     for split in splits.splits:
@@ -81,7 +81,10 @@ def _aimed(splits: Splits, cell: Cell, positive: int, target: float) -> Array | 
 
 
 def _predictive_values(prevalence: float, recall: Estimate, specificity: Estimate) -> dict[str, Estimate]:
-    """Both rise with each rate, so the rates' limits give theirs, which are on the wide side."""
+    """The predictive values at this prevalence.
+
+    Both rise with recall and with specificity, so the limits of those give their limits, which are on the wide side.
+    """
     found, cleared = (np.array([it.value, it.low, it.high]) for it in (recall, specificity))
     tp, tn = prevalence * found, (1 - prevalence) * cleared
     return {
@@ -105,7 +108,10 @@ def operating_points(
     prevalence: float | None,
     seed: int,
 ) -> list[OperatingPoint]:
-    """One for each classifier of the evaluation; none unless there are two classes. `target` is a recall."""
+    """Each classifier at its own threshold, and at the one for the `target` recall.
+
+    Empty unless there are two classes.
+    """
     problem = evaluation.problem
     if problem is None or problem.positive is None:
         return []

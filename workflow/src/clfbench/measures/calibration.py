@@ -69,7 +69,7 @@ def _register(label: str, formula: str, ideal: float, undefined: str, **facts: A
     bounds=(-inf, inf),
 )
 def calibration_slope(probability: Array, is_positive: Array) -> tuple[float, Array]:
-    """By Newton's method. scikit-learn's regression would cost more than all other measures together."""
+    """Fit the regression by Newton's method, since scikit-learn's would cost more than all other measures together."""
     logit = _logit(probability)
     of_positives, of_negatives = logit[is_positive], logit[~is_positive]
     if of_positives.min() >= of_negatives.max() or of_positives.max() <= of_negatives.min():
@@ -99,7 +99,7 @@ def calibration_slope(probability: Array, is_positive: Array) -> tuple[float, Ar
     bounds=(-inf, inf),
 )
 def calibration_intercept(probability: Array, is_positive: Array) -> tuple[float, Array]:
-    """By Newton's method, which halves the range that holds the answer wherever a step would leave it."""
+    """Fit it by Newton's method, and bisect wherever a step would leave the range that holds the answer."""
     logit, overall = _logit(probability), float(_logit(is_positive.mean()))
     low, high = overall - logit.max() - 1, overall - logit.min() + 1
     intercept = float(np.clip(0, low, high))

@@ -37,7 +37,7 @@ OTHER_NAMES = {
 
 
 def _spelling(name: str) -> str:
-    """`F1-score`, `f1_score` and `f1` are one name."""
+    """The form in which names are compared, so that `F1-score`, `f1_score` and `f1` are the same."""
     return re.sub(r"[^\w+]|_", "", name).casefold().removesuffix("score")
 
 

@@ -9,7 +9,7 @@ from clfbench.study.schema import Study
 
 
 def measures_of(study: Study) -> dict[str, Measure]:
-    """Averages such as `f1_macro` are among them only where the study names them."""
+    """The built-in measures and the study's own. Averages such as `f1_macro` are included only if it names them."""
     named = [study.metric, *(entry.search.metric for entry in study.classifiers.values())]
     averaged = {name: AVERAGED[name] for name in named if name in AVERAGED}
     return MEASURES | averaged | {name: own_measure(name, entry) for name, entry in study.measures.items()}

@@ -34,7 +34,7 @@ class Problem:
 
     @classmethod
     def of(cls, entry: DatasetEntry, classes: Sequence[str], counts: Sequence[int]) -> Self:
-        """`counts` are those of the development rows, so that a test file has no say in which class is positive."""
+        """Read the entry's keys. `counts` are the class sizes without test files, which must not decide `positive`."""
 
         def index(key: str, name: str) -> int:
             if name not in classes:

@@ -1,4 +1,4 @@
-"""One sort and one running count, with ties handled once, behind ROC and precision-recall curves and their areas."""
+"""The sorted counts from which ROC curves, precision-recall curves and their areas are all computed."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,7 +15,10 @@ def dense_ranks(scores: Array) -> Array:
 
 @dataclass(frozen=True)
 class Ranking:
-    """One class against the rest. A point is a distinct score within a split, sorted by split, then falling score."""
+    """How the scores order one class against the rest.
+
+    A *point* is a distinct score within a split. The points are sorted by split, and then by falling score.
+    """
 
     split: Array  # of each point
     rank: Array  # of each point: the dense rank of its score over the whole stack
@@ -23,7 +26,8 @@ class Ranking:
     fp: Array  # the same for the other classes
     gained: Array  # of each point: entries of the class exactly at it
     support: Array  # (splits, classes)
-    outranked: Array  # (splits, classes): pairs in which the class's entry scores above that class's; a tie is half
+    # Shape (splits, classes): the pairs in which the entry of `of_class` scores above one of that class; a tie is half.
+    outranked: Array
     of_class: int
 
     @classmethod

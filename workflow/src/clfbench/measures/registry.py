@@ -11,11 +11,11 @@ from clfbench.formatting import capitalised
 from clfbench.measures.problem import Problem
 from clfbench.measures.stack import Confusion
 
-# `labels` measures take a Confusion; `scores` and `probabilities` ones a Stack. `fits` ones are noted while training,
-# and `overlap` ones compare the predictions of different splits.
+# What a measure is computed from. One that needs `labels` takes a Confusion, and one that needs `scores` or
+# `probabilities` takes a Stack. `fits` are noted during training, and `overlap` compares different splits.
 Needs: TypeAlias = Literal["labels", "scores", "probabilities", "fits", "overlap"]
-# From the probabilities of the positive class and whether each row is positive: the value, and each row's influence
-# on it. Influences add up to 0, and their squares to the value's variance.
+# A function of the positive class's probabilities, and of whether each row is positive. It returns the measure's value
+# and each row's influence on it. The influences add up to 0, and their squares to the value's variance.
 OfRows: TypeAlias = Callable[[Array, Array], tuple[float, Array]]
 
 
@@ -29,13 +29,13 @@ class Measure:
     bounds: tuple[float, float] = (0, 1)
     better: str = "higher"  # "higher", "lower" or, with an `ideal`, words such as "nearer to 1"
     moves_with_imbalance: bool = True
-    undefined: str = ""  # when, as a clause: "no row is predicted positive"
+    undefined: str = ""  # when it is undefined, as a clause such as "no row is predicted positive"
     per_class: Callable[[Any], Array] | None = None  # (splits, classes), each class against the rest
     pooled: bool = False  # an unbounded ratio, estimated from the confusion matrix summed over splits
     row_mean: bool = False  # the mean of a value that each row has on its own
     by_guessing: Callable[[Confusion], Array] | None = None  # for a measure of ranking: its value if all scores tie
     trials: Callable[[Confusion], Array] | None = None  # for a proportion: the rows in its denominator
-    applies: Callable[[Problem], bool] | None = None  # None: to every problem
+    applies: Callable[[Problem], bool] | None = None  # whether it applies to a problem; None means always
     timing: bool = False  # differs from run to run
     reference: str = ""  # a key in the bibliography
     ideal: float | None = None  # the best value, where that is neither the highest nor the lowest
@@ -65,12 +65,12 @@ class Measure:
         return 1 if self.better == "higher" else -1
 
     def merit(self, values: Any) -> Any:
-        """Higher for better values, whatever the measure."""
+        """The values on a scale on which higher is always better."""
         return self.sign * values if self.ideal is None else -abs(values - self.ideal)
 
     @property
     def ranked(self) -> "Measure":
-        """What classifiers are ranked and tested by: the measure itself, or its distance from the `ideal`."""
+        """The measure by which classifiers are ranked and tested: this one, or the distance from its `ideal`."""
         if self.ideal is None:
             return self
         return replace(

@@ -49,7 +49,7 @@ class Confusion:
         return type(self)(self.matrix.sum(axis=0), self.problem)
 
     def independent(self) -> Self:
-        """The same truths and predictions, each paired with each."""
+        """The matrix that results if every true class is paired with every prediction, as in guessing."""
         matrix = self.support[..., :, None] * self.called[..., None, :] / self.total[..., None, None]
         return type(self)(matrix, self.problem)
 
@@ -75,7 +75,10 @@ def weighted_average(per_class: Array, support: Array) -> Array:
 
 @dataclass(frozen=True)
 class Stack:
-    """Entry i was scored in split `split[i]`, which counts from 0."""
+    """The predictions of many splits in flat arrays. An *entry* is one row's prediction in one split.
+
+    Entry i belongs to the split `split[i]`, which counts from 0.
+    """
 
     split: Array
     truth: Array
@@ -109,7 +112,7 @@ class Stack:
         return np.split(np.argsort(self.split, kind="stable"), ends)
 
     def of_positive_class(self) -> tuple[Array, Array]:
-        """Each entry's score for it, and whether that is the truth."""
+        """Each entry's score for the positive class, and whether the entry is positive."""
         return self.given_scores[:, self.problem.positive], self.truth == self.problem.positive
 
     def ranks(self, of_class: int) -> Array:

@@ -17,11 +17,14 @@ from clfbench.splitting.design import Design
 from clfbench.verdicts.across import verdict_across
 from clfbench.verdicts.within import verdict_within
 
-EXACT_IN_PASSING = 20  # data sets up to which the measures that the study does not ask about get Wilcoxon's exact p
+EXACT_IN_PASSING = 20  # the most data sets for which measures other than the study's get Wilcoxon's exact p
 
 
 def compare_within(evaluation: Evaluation, question: Question, measures: Mapping[str, Measure]) -> Comparison:
-    """The design picks the test. Each of the other `measures` gets only its `best` and its `standings`."""
+    """Compare the classifiers on one data set, with the test that its design allows.
+
+    For the other `measures`, only `best` and `standings` are filled in.
+    """
     measures = {question.measure.name: question.measure, **measures}
     evaluation, question = with_distances(evaluation, measures.values()), _asking(question, question.measure)
     each = {name: WithinDataset(evaluation, _asking(question, measure)) for name, measure in measures.items()}
@@ -57,9 +60,10 @@ def compare_across(
     dataset_labels: Mapping[str, str],
     related: Sequence[Sequence[str]] = (),
 ) -> Comparison:
-    """Keys are data sets, all under one validation, and `related` are the groups of them that share their rows.
+    """Compare the classifiers across data sets, under one validation.
 
-    `order` goes by mean rank, and `best` by mean value.
+    The mappings are by data set, and `related` are the groups of data sets that share their rows. In the result,
+    `order` goes by mean rank and `best` by mean value.
     """
     measures = {name: measure for comparison in within.values() for name, measure in comparison.measures.items()}
     evaluations = {name: with_distances(evaluation, measures.values()) for name, evaluation in evaluations.items()}
