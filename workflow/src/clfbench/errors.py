@@ -6,7 +6,10 @@ from difflib import SequenceMatcher, get_close_matches
 
 
 class UserError(ValueError):
-    """Bad config, data or usage. The message names the cause and the fix, and is shown without a traceback."""
+    """A mistake in the study, its data or the way that clfbench was called.
+
+    The message names the cause and the fix. The command shows it without a traceback.
+    """
 
 
 @contextmanager
@@ -36,6 +39,6 @@ def suggest(found: str, known: Iterable[str]) -> str:
 
 
 def check_known(kind: str, name: str, known: Collection[str]) -> None:
-    """`kind` is what the name should be the name of, such as "data set"."""
+    """Refuse a name that is not known. `kind` says what it should name, such as "data set"."""
     if name not in known:
         raise UserError(f"there is no {kind} {name!r}. {suggest(str(name), known)}")

@@ -46,7 +46,7 @@ def sha256(path: Path) -> str:
 
 
 def file_name(name: str) -> str:
-    """A name as one path part. One that is too long is cut, and ends in a hash of the whole."""
+    """A name as one part of a path. If it is too long, it is cut, and ends in a hash of the whole name."""
     coded = _coded(name)
     if len(coded.encode()) <= LONGEST_FILE_NAME:
         return coded

@@ -20,7 +20,10 @@ def decimals_for(*uncertainties: float, default: int = 3) -> int:
 
 
 def number(value: float, decimals: int = 3, signed: bool = False) -> str:
-    """A signed number is a difference. It gets the decimals that it needs not to read as 0, and 0 gets no sign."""
+    """A number as it is shown. `signed` is for differences.
+
+    A difference gets further decimals if it would otherwise read as 0. An exact 0 gets no sign.
+    """
     if math.isnan(value):
         return UNDEFINED
     while signed and round(value, decimals) == 0 and round(value, MOST_DECIMALS) != 0:
@@ -30,7 +33,7 @@ def number(value: float, decimals: int = 3, signed: bool = False) -> str:
 
 
 def interval(low: float, high: float, decimals: int = 3) -> str:
-    """Empty where there is no interval."""
+    """The two limits in words, or an empty text where there is no interval."""
     return "" if math.isnan(low) else f"{number(low, decimals)} to {number(high, decimals)}"
 
 
@@ -81,12 +84,12 @@ def report_paths(results: Path) -> str:
 
 
 def fitted(text: str) -> str:
-    """With its one-line paragraphs wrapped to the terminal. Tables are left alone."""
+    """The text with each one-line paragraph wrapped to the terminal's width. Tables are left alone."""
     width = min(shutil.get_terminal_size((100, 24)).columns, 100)
     wrap = partial(textwrap.fill, width=width, break_on_hyphens=False, break_long_words=False)
     return "\n\n".join(part if "\n" in part else wrap(part) for part in text.split("\n\n"))
 
 
 def printable(text: str) -> str:
-    """One line that cannot steer a terminal."""
+    """The text on one line, without the control characters that could steer a terminal."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -48,5 +48,5 @@ def _latex_of(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=2**14)
 def latex(text: str) -> str:
-    """The macros that start with `\\clf` are defined by the paper kit's preamble.tex."""
+    """The text, escaped for LaTeX. It may use the macros `\\clf…`, which the paper kit's preamble.tex defines."""
     return _SPECIAL.sub(_latex_of, unicodedata.normalize("NFC", one_line(text)))

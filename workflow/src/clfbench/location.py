@@ -14,7 +14,7 @@ PROFILES = WORKFLOW / "workflow" / "profiles"
 
 @cache
 def own_code(*packages: str) -> str:
-    """A checksum of these packages of the library; by default of all of it, with the scripts."""
+    """A checksum of the source of these packages of clfbench or, if none is named, of all its source."""
     folders = [LIBRARY / package for package in packages] or [LIBRARY, SCRIPTS]
     files = sorted(file for folder in folders for file in folder.rglob("*.*") if file.suffix != ".pyc")
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

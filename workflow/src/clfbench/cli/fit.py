@@ -52,7 +52,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _check_place(out: Path) -> None:
-    """An earlier model may be replaced, but no other file."""
+    """Refuse to overwrite any file but an earlier model."""
     description = description_file(out)
     if out == description:
         raise UserError(f"--out names the model, and {out.name} is where its description goes. Write model.joblib.")
@@ -66,7 +66,7 @@ def _check_place(out: Path) -> None:
 
 
 def _validated(study: Study, dataset: str, folder: Path) -> dict[str, Evaluation]:
-    """By view. Empty unless the results are those of the study, its data and its modules as they are now."""
+    """The data set's evaluations, by view. Empty if the study, its data or its modules have changed since the run."""
     plan = Plan(study, folder)
     if not plan.to_make.isdisjoint(plan.receipts_of("evaluate", dataset)):
         return {}

@@ -84,7 +84,10 @@ def _classifiers(names: Iterable[str]) -> str:
 
 
 def _choose_classifiers(dataset: "Dataset") -> list[str]:
-    """Kernels and neighbours cost time with the square of the rows, and words are too many for a dense table."""
+    """Leave out the classifiers that would be too slow for this data set.
+
+    The time of kernels and neighbours grows with the square of the rows, and words are too many for a dense table.
+    """
     rows = sum(dataset.facts.class_counts)
     if dataset.is_sparse or dataset.free_text:
         return ["logistic_regression", "linear_svm", "sparse_boosting"]
@@ -99,7 +102,7 @@ def _choose_classifiers(dataset: "Dataset") -> list[str]:
 
 
 def _choose_metric(counts: list[int]) -> str:
-    """Where one class is nearly everything, always naming it looks accurate, and few rows score above one half."""
+    """Accuracy, unless one class is so common that always predicting it would look accurate."""
     if max(counts) <= 0.8 * sum(counts):
         return "accuracy"
     if len(counts) == 2:

@@ -78,7 +78,7 @@ def _guessed_target(source: Source, unlabelled: list[str]) -> str:
 
 
 def _usable_feature(table: Table, name: str, survey: Survey) -> Feature | None:
-    """None for a column that is then dropped. Text among numbers is for the user to explain."""
+    """The column as a feature, or None if it must be dropped. Unknown words among numbers raise an error."""
     missing = [*survey.given.get("missing", []), *survey.listed["missing"]]
     try:
         return read_feature(table, name, missing)
@@ -111,7 +111,10 @@ def _judge_column(table: Table, name: str, survey: Survey) -> None:
 
 
 def survey_file(folder: Path, given: dict[str, Any], target: str | None) -> tuple[Survey, Dataset]:
-    """`given` holds keys of the entry, `path` among them. `target` is a column's name, or its number from 1."""
+    """Propose an entry for a file, and read the data set with it.
+
+    `given` holds the keys that are already known, including `path`. `target` is a column's name, or its number from 1.
+    """
     survey = Survey(given)
     with TemporaryDirectory(prefix="clfbench-") as scratch:
         source = _read(survey, folder, target, Path(scratch))

@@ -74,7 +74,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _causes(record: Record, again: dict[str, Any]) -> dict[str, list[str]]:
-    """`train` and `mlflow` change no result, and an archive keeps the user's files in other places."""
+    """What has changed since the recorded run, of the things that can change a result.
+
+    The keys `train` and `mlflow` cannot, and nor can the new places that an archive gives the user's files.
+    """
     made = record.manifest | record.manifest.get("trained", {})
     study = again["study"] | {key: made["study"][key] for key in ("train", "mlflow")}
     return changes(_wherever_it_lies(made), _wherever_it_lies(again | {"study": study}))

@@ -32,7 +32,7 @@ def trained_levels(dataset: Dataset) -> dict[str, list[str]]:
 
 
 def warnings_of_new_values(dataset: Dataset, files: Sequence[str]) -> Iterator[str]:
-    """Another hospital may spell a category differently, which no model can know. `files` are the test files."""
+    """A warning for each test file with categories that the development rows lack, as misspellings would be."""
     known = trained_levels(dataset)
     if not known:
         return
@@ -44,7 +44,7 @@ def warnings_of_new_values(dataset: Dataset, files: Sequence[str]) -> Iterator[s
 
 
 def characteristics(dataset: Dataset, target: str) -> list[Characteristic]:
-    """Of the outcome, the subgroups and the first features, on the rows that have a label."""
+    """Describe the target, the subgroup columns and the first features in each cohort's labelled rows."""
     assert dataset.cohorts is not None
     labelled = np.flatnonzero(dataset.labels >= 0)
     columns = {target: pd.Series(pd.Categorical.from_codes(dataset.labels[labelled], dataset.facts.classes))}

@@ -42,7 +42,7 @@ class Facts:
     """What was read. It holds no row's values, so it can be shared where the data cannot."""
 
     source: str  # safe to publish: no credentials
-    sha256: str  # of the source, however it is read
+    sha256: str  # the checksum of the source's bytes, whatever keys it is read with
     rows: int
     classes: list[str]  # those of the development rows, sorted, and then any that only a test file has
     class_counts: list[int]
@@ -56,7 +56,7 @@ class Facts:
     groups: int | None = None  # distinct values of the `group` column
     notes: list[str] = field(default_factory=list)  # sentences: what was dropped, skipped or assumed
     warnings: list[str] = field(default_factory=list)  # sentences that belong beside the verdict
-    digest: str = ""  # of all that a fit can depend on
+    digest: str = ""  # a hash of all that a fit can depend on
     feature_names: list[str] = field(default_factory=list)  # the first few hundred
     group_column: str | None = None
     cohorts: list[Cohort] = field(default_factory=list)  # one for each test file; a single unnamed one is `test`
@@ -67,7 +67,7 @@ class Facts:
 
     @property
     def development_counts(self) -> list[int]:
-        """Of each class, without the rows of test files."""
+        """The number of rows of each class, without the rows of test files."""
         counts = enumerate(self.class_counts)
         return [count - sum(cohort.class_counts[index] for cohort in self.cohorts) for index, count in counts]
 
@@ -87,9 +87,9 @@ class Facts:
 
 
 class Partition(NamedTuple):
-    """The row numbers of a split that came with the data. `hidden` rows are in training, without their labels.
+    """The row numbers of a split that came with the data.
 
-    `test` holds all rows of the test part, also those without a label, which no model may see.
+    `hidden` rows are trained on without their labels. `test` includes rows without a label, so that no model sees them.
     """
 
     train: Array
@@ -111,7 +111,7 @@ def as_frame(features: Array, columns: list[str], levels: dict[str, list[str]], 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Row i of every array is data row i of the source."""
+    """A data set that has been read and checked. Row i of every array is data row i of the source."""
 
     # (rows, columns) float64: an array, or a SciPy CSR array of numbers. NaN is missing, and a column of categories
     # or of free text holds indices into its levels.
@@ -120,8 +120,8 @@ class Dataset:
     levels: dict[str, list[str]]  # the sorted values of each text column
     labels: Array  # indices into `facts.classes`, or NO_LABEL
     facts: Facts
-    units: Array | None = None  # rows with the same code (0, 1, ...) stay on one side: groups, joined with copies
-    times: Array | None = None  # dense ranks of the `time` column
+    units: Array | None = None  # rows with the same code, which are a group or copies, are never split up
+    times: Array | None = None  # each row's rank in the `time` column; equal times share a rank
     partitions: list[Partition] = field(default_factory=list)
     free_text: list[str] = field(default_factory=list)  # the columns that hold sentences, not categories
     held_out: Array | None = None  # True for the rows of a `test` file, which only `predefined` may use
@@ -131,7 +131,7 @@ class Dataset:
     subgroups: dict[str, pd.Categorical] = field(default_factory=dict)  # by column, as text
     cohorts: pd.Categorical | None = None  # the name of each row's test file; missing for development rows
     sites: dict[str, pd.Categorical] = field(default_factory=dict)  # the `fold` and `group` columns that name sites
-    dropped_scores: dict[str, Array] = field(default_factory=dict)  # columns under `drop` that a classifier is
+    dropped_scores: dict[str, Array] = field(default_factory=dict)  # dropped columns that serve as a score
 
     @property
     def is_sparse(self) -> bool:
@@ -173,7 +173,10 @@ class Dataset:
         return {name: array for name, array in arrays.items() if array is not None}
 
     def compute_digest(self) -> str:
-        """The same on every machine, and whatever file or format the data came from."""
+        """A hash of all that a fit can depend on.
+
+        It is the same whatever machine, file or format the data came from.
+        """
         arrays = self._row_arrays()
         if self.is_sparse:
             arrays |= {part: getattr(self.features, part) for part in ("indptr", "indices", "data")}

@@ -18,7 +18,7 @@ _MOST_COLUMN_NOTES = 10
 
 
 def _distinct_codes(feature: Feature) -> int:
-    """0 for a column of measurements."""
+    """The number of different texts or whole numbers in a column. It is 0 if the column has fractions."""
     if feature.kind == "text":
         return len(feature.levels)
     values = feature.values[~np.isnan(feature.values)]
@@ -58,7 +58,7 @@ def is_repeating_id(name: str, feature: Feature) -> bool:
 
 
 def is_long_serial(feature: Feature) -> bool:
-    """Large whole numbers that rarely repeat. Incomes look the same, so this is only a hint."""
+    """Whether the column holds large whole numbers that rarely repeat. So do incomes, so this is only a hint."""
     rows = len(feature.values)
     return rows >= _ENOUGH_ROWS and feature.values.min() >= 1000 and _distinct_codes(feature) > 0.9 * rows
 

@@ -77,7 +77,10 @@ def _read_sparse(table: Table, kinds: Mapping[str, Kind | None], missing: list[s
 
 
 def read_features(table: Table, kinds: Mapping[str, Kind | None], missing: list[str], sparse: bool) -> Features:
-    """Take these columns out of `table`, which frees them one by one. A column without a kind decides its own."""
+    """Read these columns, and remove each from `table` to free its memory.
+
+    Where a column's kind is None, it is found from its values.
+    """
     return (_read_sparse if sparse else _read_dense)(table, kinds, missing)
 
 

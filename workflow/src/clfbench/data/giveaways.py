@@ -16,7 +16,7 @@ _FALSE_ALARMS = 1e-4  # chance that any noise feature sorts the classes perfectl
 
 
 def _sample(labels: Array) -> Array:
-    """Shuffled labelled rows, with equally many at most of each class, so that a rare class counts."""
+    """A shuffled sample of the labelled rows. Each class has the same quota, so that a rare class counts."""
     random = np.random.default_rng(0)
     rows = random.permutation(np.flatnonzero(labels >= 0))
     order = np.argsort(labels[rows], kind="stable")
@@ -40,7 +40,7 @@ def find_giveaways(features: Any, labels: Array) -> list[int]:
         return []
     by_chance = len(rows) * (1 - np.sum((counts / len(rows)) ** 2))
     sample, judged = features[rows], np.arange(features.shape[1])
-    if not isinstance(sample, np.ndarray):  # zero can stand for one class only, so the others' rows need values
+    if not isinstance(sample, np.ndarray):  # in a sparse giveaway, all classes but one must have nonzero values
         judged = np.flatnonzero(2 * np.bincount(sample.indices) >= len(rows) - counts.max())
     found = []
     for start in range(0, len(judged), _BLOCK_COLUMNS):

@@ -14,7 +14,7 @@ from clfbench.readers.sources import Source
 
 
 class NoClassesError(UserError):
-    """The column holds something else than classes."""
+    """The target column holds something other than classes."""
 
 
 def _check_spellings(source: Source, name: str, words: Words) -> None:
@@ -51,7 +51,10 @@ def _check_not_continuous(name: str, words: Words, numbers: Array) -> None:
 
 
 def _gaps(values: list[str]) -> list[str]:
-    """`NA` and the like, among labels that are otherwise numbers or booleans. `None` can be the class below 1."""
+    """The labels such as `NA` that mean no label, because all the others are numbers or booleans.
+
+    `None` is never among them, since it can be the class below 1.
+    """
     gaps = [value for value in values if is_missing(value) and value.lower() != "none"]
     is_plain = all(is_number(value) or value.lower() in BOOLEANS for value in values if value not in gaps)
     return gaps if is_plain else []
@@ -67,7 +70,7 @@ def _check_some_are_known(source: Source, words: Words, classes: list[str]) -> N
 
 
 def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
-    """The classes of the development rows come first, so that a test file changes none of their codes."""
+    """Each row's class. Those of the development rows are numbered first, so that a test file changes no code."""
     table = source.train[0]
     words = source.words(name, [*unlabelled, *table.unlabelled])
     # The first file's values come first.

@@ -95,7 +95,7 @@ def _class_counts(labels: Array, classes: list[str]) -> list[int]:
 
 
 def load_dataset(entry: DatasetEntry, folder: Path, downloads: Path, scores: Collection[str] = ()) -> Dataset:
-    """`folder` holds the study file, and `downloads` the files fetched for it.
+    """Read and check a data set. `folder` holds the study file, and `downloads` the files fetched for it.
 
     `scores` are the columns that classifiers name with `column`. They are read even if they are under `drop`.
     """
@@ -104,7 +104,7 @@ def load_dataset(entry: DatasetEntry, folder: Path, downloads: Path, scores: Col
 
 
 def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ()) -> Dataset:
-    """Uses the source's tables up."""
+    """Turn a source's tables into a checked data set. The tables are emptied on the way, to save memory."""
     table = source.train[0]
     if len(table.columns) < 2:
         raise UserError(f"{table.name} has only one column, and needs a target and a feature. Check `separator`.")

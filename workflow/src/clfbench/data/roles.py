@@ -68,7 +68,7 @@ def read_complete(source: Source, name: str, key: str) -> Words:
 
 
 def read_times(source: Source, name: str) -> Array:
-    """Dense ranks of numbers or ISO 8601 dates. Other dates are refused, since 01/02/2024 has two readings."""
+    """Each row's rank in time, from numbers or ISO 8601 dates. Other dates, such as 01/02/2024, are ambiguous."""
     words = read_complete(source, name, "time")
     moments = np.array([parse_number(value, source.train[0].decimal or ".") for value in words.values])
     if np.isnan(moments).mean() > 0.5:
@@ -98,7 +98,7 @@ def _in_natural_order(words: Words) -> pd.Categorical:
 
 
 def find_sites(roles: dict[str, str], folds: Words | None, groups: Words | None) -> dict[str, pd.Categorical]:
-    """Those of the two columns that name a few large parts of the data, and neither people nor numbered folds."""
+    """The `fold` and `group` columns, if their values seem to be a few large sites, and not people or folds."""
     sites = {}
     for key, words in (("fold", folds), ("group", groups)):
         if words is None or roles[key] == roles.get("id") or re.search("(?i)fold|split", roles[key]):

@@ -11,12 +11,15 @@ FIRST_ROWS = 500
 
 
 def _smallest(hashes: Array) -> list[int]:
-    """Any two lists keep the same hashes of what they share, so their overlap estimates that of the whole sets."""
+    """The lowest of these hashes. The overlap of two such lists estimates that of the whole sets."""
     return [int(value) for value in np.unique(hashes >> np.uint64(16))[:SKETCH_SIZE]]
 
 
 def row_sketch(features: Array, columns: list[str], levels: dict[str, list[str]]) -> list[int]:
-    """The same for shuffled copies, and overlapping for subsets. Names and the order of columns do not matter."""
+    """Hashes of the rows that are too unusual to occur in another data set by chance.
+
+    A shuffled copy has the same sketch, and a subset an overlapping one. The columns' names and order do not matter.
+    """
     hashes, surprise = np.zeros(len(features), np.uint64), np.zeros(len(features))
     for name, column in zip(columns, features.T, strict=True):
         codes, values = pd.factorize(column + 0.0, use_na_sentinel=False)
@@ -28,7 +31,7 @@ def row_sketch(features: Array, columns: list[str], levels: dict[str, list[str]]
 
 
 def column_sketch(features: Array) -> list[int]:
-    """Overlapping for copies that lack some columns or rescale them: it hashes how each column orders the rows."""
+    """Hashes of how each column orders the first rows, which a copy keeps if it drops or rescales columns."""
     ranks = pd.DataFrame(features[:FIRST_ROWS]).rank(method="dense").fillna(0).to_numpy()
     steps = np.diff(ranks, axis=0)
     # Unrelated data sets can agree on a column that counts up, or that hardly varies.

@@ -1,4 +1,7 @@
-"""Which rows are not independent: exact copies, and rows of one group."""
+"""Which rows are not independent.
+
+A *unit* is a set of rows that no split may divide: a group, the exact copies of a row, or groups linked by copies.
+"""
 
 from typing import Any, NamedTuple
 
@@ -21,7 +24,7 @@ class Units(NamedTuple):
 
 
 def _bits(values: Array, precision: type[np.floating]) -> Array:
-    """Equal for equal numbers, although zero and NaN can each be stored in several ways."""
+    """The bits of each number, made equal for equal numbers: zero and NaN can each be stored in several ways."""
     canonical = np.where(np.isnan(values), np.nan, values.astype(precision) + 0.0)
     return canonical.astype(np.float64, copy=False).view(np.uint64)
 
@@ -54,7 +57,10 @@ def _joined(groups: Array, copies: Array) -> Array:
 
 
 def _without_crowds(copies: Array, groups: Array | None) -> tuple[Array, int]:
-    """Untie the copies that would make one unit too large for any fold to be like the others. Also, their number."""
+    """Treat copies as independent where they would make one unit too large for a fold.
+
+    Returns the new codes of the copies, and the number of rows that this concerns.
+    """
     units = copies if groups is None else _joined(groups, copies)
     largest_group = 1 if groups is None else np.bincount(groups).max()
     is_crowd = np.bincount(units)[units] > max(LARGEST_UNIT * len(units), SMALLEST_CROWD, 2 * largest_group)
@@ -78,7 +84,7 @@ def stay_together(copies: Array, duplicates: str) -> bool:
 
 
 def _units_of(features: Any, copies: Array, groups: Array | None, duplicates: str, rows: Array) -> Units:
-    """Of the rows that are True in `rows`."""
+    """The units among the rows that are True in `rows`."""
     copies, groups = pd.factorize(copies[rows])[0], None if groups is None else pd.factorize(groups[rows])[0]
     together = stay_together(copies, duplicates)
     notes: list[str] = []
@@ -107,7 +113,7 @@ def _units_of(features: Any, copies: Array, groups: Array | None, duplicates: st
 
 
 def find_units(features: Any, copies: Array, groups: Array | None, duplicates: str, held_out: Array) -> Units:
-    """The units of the development rows owe nothing to the rows that are `held_out`."""
+    """Each row's unit. The rows that are `held_out` get units of their own, and do not affect the others."""
     units = _units_of(features, copies, groups, duplicates, ~held_out)
     if units.codes is None:
         return units

@@ -90,7 +90,7 @@ def _secrets_in(text: str) -> Iterator[Found]:
 
 
 def secrets_in(text: str) -> list[Found]:
-    """In the order of the text. A gap that code fills in, as in `?token={token}`, is none."""
+    """The secrets in a text, in their order. A placeholder, as in `?token={token}`, does not count."""
     found = (each for each in _secrets_in(text) if each.start < each.end)
     return sorted(each for each in found if not TO_BE_FILLED.fullmatch(text, each.start, each.end))
 
@@ -106,7 +106,7 @@ def without_secrets(text: str, only_credentials: bool = False) -> str:
 
 
 def up_to_a_secret(line: str) -> str:
-    """A line of YAML that cannot be parsed, so that nothing tells where a secret in it ends."""
+    """The line as far as its first secret. This is for YAML that cannot be parsed, where a secret's end is unknown."""
     starts = [found.start for found in secrets_in(line)]
     settings = re.finditer(r"(?<![\w-])([\w-]+)[\"']? ?[:=] *[\[\"']*(?=([^\s,}\]\"']+))", line)
     starts += [setting.end() for setting in settings if is_secret(*setting.groups())]

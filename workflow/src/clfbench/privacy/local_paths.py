@@ -19,7 +19,7 @@ IN_TEXT = re.compile(
 
 
 def shown_path(path: str, folder: Path) -> str:
-    """From the study's folder, if it lies there. Otherwise only its name."""
+    """The path relative to the study's folder if it lies there, and otherwise only its last part."""
     full = Path(os.path.normpath(folder / os.path.expanduser(re.sub(r"^\w+:/+", "/", path))))  # noqa: PTH111
     if full.is_relative_to(folder):
         return full.relative_to(folder).as_posix()
@@ -36,7 +36,7 @@ def without_paths(text: str, folder: Path, known: Iterable[str] = ()) -> str:
 
 
 def is_local_path(value: object) -> bool:
-    """A param such as `/v1/chat` is not one, since this machine has no such folder."""
+    """Whether a value is such a path. `/v1/chat` is not one, unless the machine has a folder `/v1`."""
     if not isinstance(value, str) or "\n" in value or not re.match(BEGINNING, value):
         return False
     return not value.startswith("/") or os.path.isdir("/" + value.split("/")[1])  # noqa: PTH112  (any length is safe)

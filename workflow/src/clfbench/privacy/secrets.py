@@ -13,12 +13,12 @@ from clfbench.privacy.finding import HIDDEN, is_secret, looks_random, secrets_in
 from clfbench.privacy.settings import dotted, hidden, values_in, variables_in, written_secrets
 
 SHORTEST = 4  # characters; a shorter value would be found in every message
-DISTINCT = 8  # characters from which a value is taken for itself wherever it stands, even inside a word
+DISTINCT = 8  # a value with this many characters is hidden even inside a word
 LONG_BEGINNING = 12  # characters by which a secret is known where a message has cut it short
 
 
 class Secrets:
-    """Those in the study, in the variables that it names, in the environment, and in the modules beside it."""
+    """Hides the secrets in the study, in the variables that it names, in the environment and in its modules."""
 
     def __init__(self, study: object, folder: Path) -> None:
         values = {*_of_study(study), *_of_environment(), *_of_modules(study, folder)}
@@ -29,7 +29,7 @@ class Secrets:
         return without_secrets(self._known.sub(HIDDEN, text))
 
     def hide_in_code(self, source: str) -> str:
-        """A known value that reads like a word, such as that of `{env: SOLVER}`, could be one of the code's names."""
+        """Hide secrets in source code. A value that reads like a word is kept, since it could be a name in the code."""
         return without_secrets(self._known.sub(lambda it: HIDDEN if looks_random(it[0]) else it[0], source))
 
 
@@ -51,7 +51,7 @@ class HidingStream:
 
 
 def _parts(text: str) -> Iterator[str]:
-    """A user name such as `data` is hidden in its address, but not wherever else that word stands."""
+    """The secrets in a text that must be hidden wherever else they occur. A short user name such as `data` is not."""
     for start, end, is_credential in secrets_in(text):
         if is_credential or end - start >= DISTINCT:
             yield text[start:end]
@@ -70,7 +70,7 @@ def _of_study(study: object) -> Iterator[str]:
 
 
 def _of_environment() -> Iterator[str]:
-    """An estimator may read its key by itself."""
+    """The variables that are named like secrets, since an estimator may read its key by itself."""
     for name, value in os.environ.items():
         if len(value) >= DISTINCT and not value.startswith("/") and is_secret(name, value):
             yield value
@@ -85,7 +85,7 @@ def _of_modules(study: object, folder: Path) -> Iterator[str]:
 
 
 def _forms(value: str) -> Iterable[str]:
-    """As addresses, Python and JSON write it. A value of several lines is also known line by line."""
+    """A secret as addresses, Python and JSON would write it. One of several lines is also known line by line."""
     lines = [line.strip() for line in value.splitlines() if len(line.strip()) >= LONG_BEGINNING]
     encoded = (quote(value, safe="", errors="replace"), quote_plus(value, errors="replace"))
     return [value, *lines, *encoded, unquote(value), repr(value)[1:-1], json.dumps(value)[1:-1]]
@@ -100,9 +100,9 @@ def _pattern(form: str) -> str:
 
 
 def marks(study: object, salt: bytes) -> dict[str, str]:
-    """For each place that holds a secret, a mark that changes with it. Without the salt, no guess can be checked.
+    """For each place that holds a secret, a hash that changes with it. Without the salt, no guess can be checked.
 
-    A mark begins with that of the salt, since only marks of one salt can be compared.
+    Each mark begins with a hash of the salt, since only marks with the same salt can be compared.
     """
     values = {place: os.environ[name] for place, name in variables_in(study).items() if name in os.environ}
     for place, value in written_secrets(study).items():

@@ -76,7 +76,10 @@ def hidden(settings: Settings, place: Place = ()) -> Settings:
 
 
 def without_credentials(study: Settings) -> Settings:
-    """For the store's keys. What only looks secret stays, since a change to it may well change predictions."""
+    """The study without its passwords and keys, as the store's hashes see it.
+
+    A value that only looks secret stays, since a change to it may well change predictions.
+    """
     return mapped(study, lambda place, value: _hidden_value(place, value, only_credentials=True))
 
 
@@ -87,7 +90,7 @@ def written_secrets(study: object) -> dict[Place, str]:
 
 
 def to_fill_in(study: object) -> list[Place]:
-    """Where a secret was hidden that training needs."""
+    """The places at which `***` stands for a secret that training needs."""
     values = values_in(study).items()
     return [place for place, value in values if HIDDEN in str(value) and (param_names(place) or place[-1] == "url")]
 

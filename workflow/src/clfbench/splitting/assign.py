@@ -12,7 +12,7 @@ from clfbench.arrays import Array
 
 @dataclass(frozen=True)
 class Pool:
-    """Rows to be split. Every result holds positions in these arrays."""
+    """The rows that are to be split. The functions below return positions in its arrays."""
 
     strata: Array  # each row's class, or all 0 without stratification
     given_units: Array | None
@@ -30,12 +30,12 @@ class Pool:
 
     @property
     def is_plain(self) -> bool:
-        """No two rows share a unit, so scikit-learn's splitters apply, and anyone can repeat the splits with them."""
+        """Whether each row is a unit of its own, so that scikit-learn's splitters can be used."""
         return len(self.sizes) == len(self)
 
     @cached_property
     def units_by_stratum(self) -> list[Array]:
-        """A unit of mixed classes counts for the rarest, so that rare classes are spread first."""
+        """The units of each stratum. One that mixes classes counts for its rarest, so that rare classes are spread."""
         by_rarity = np.argsort(np.argsort(np.bincount(self.strata), kind="stable"))
         stratum = np.full(len(self.sizes), len(by_rarity))
         np.minimum.at(stratum, self.units, by_rarity[self.strata])
@@ -59,7 +59,7 @@ def folds(pool: Pool, count: int, repeats: int, seed: int) -> Iterator[Array]:
 
 
 def _deal(pool: Pool, count: int, random: np.random.Generator) -> Array:
-    """Each unit goes to the fold with the fewest rows of its stratum, then of all strata.
+    """The fold of each unit: the one with the fewest rows of its stratum so far and, among those, of all strata.
 
     StratifiedGroupKFold does much the same, but takes a second a repeat for a few thousand groups.
     """

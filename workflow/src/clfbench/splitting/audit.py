@@ -33,9 +33,10 @@ def sample_size(rows: int | None, labelled: int) -> int:
 
 
 def split_samples(dataset: Dataset, audited: Audited, seed: int) -> Splits:
-    """Each sample depends on its number alone. Samples are not stratified, since a collected one is not either.
+    """Draw the audit's samples, and split each of them with the audited method.
 
-    A sample that the method cannot split has no splits, and `notes` says why.
+    A sample depends only on the seed and its number. It is not stratified, since collected data are not either. A
+    sample that the method cannot split has no splits, and `notes` says why.
     """
     rows = Rows(dataset.labels, dataset.units)
     available = rows.labelled if dataset.held_out is None else rows.labelled[~dataset.held_out[rows.labelled]]

@@ -1,4 +1,7 @@
-"""A design is what a set of scores came from. Its traits decide which estimates, tests and intervals are valid."""
+"""A design is the kind of evidence that scores give, such as k-fold splits, one test set or several data sets.
+
+Its traits decide which estimates, tests and intervals are valid.
+"""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -22,7 +25,7 @@ DesignKind: TypeAlias = Literal[
 class Traits:
     """All that other code may know about a kind of design. Ask for a trait, never for the kind."""
 
-    block: str = "split"  # what wins and losses count
+    block: str = "split"  # the thing on which a classifier wins or loses
     test_rows: str = "test set"  # what a caption calls the rows that one split tests
     has_splits: bool = True  # False where there is just one score for each data set
     averages_splits: bool = False  # an estimate is the mean of several splits' scores
@@ -73,10 +76,10 @@ TRAITS: dict[DesignKind, Traits] = {
 class Design:
     kind: DesignKind
     description: str  # fits "under ...", as in "10×10 stratified cross-validation"
-    splits: int  # or, for `datasets`, the number of data sets
+    splits: int  # the number of splits or, for the kind `datasets`, of data sets
     folds: int = 1  # splits in one repeat
     test_to_train: float = 0.0  # mean test rows over mean training rows, counting hidden rows as training rows
-    grouped: bool = False  # the user's `group` column applies, beyond exact copies
+    grouped: bool = False  # the rows are tied together by a `group` column, and not only as exact copies
     ignores_time: bool = False  # the data set names a `time` column, yet some model is trained on its test rows' future
     cohort: str = ""  # the name of its test file, where those have names. One fit then serves them all.
     chooses_threshold: bool = False  # its one fit also scores the training rows, for the operating point

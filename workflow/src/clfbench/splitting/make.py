@@ -28,7 +28,7 @@ from clfbench.study.validation import (
 
 
 def split_dataset(dataset: Dataset, method: Method, seed: int) -> Splits:
-    """Only `predefined` sees the rows of a test file. To every other method they are rows without a label."""
+    """Split a data set. Every method but `predefined` treats the rows of a test file as rows without a label."""
     if isinstance(method, Reduced):
         return with_train_size(split_dataset(dataset, method.of, seed), method.size, seed)
     labels, partitions = dataset.labels, dataset.partitions
@@ -62,7 +62,7 @@ def make_splits(
     times: Array | None = None,
     partitions: Sequence[Partition] = (),
 ) -> Splits:
-    """`grouped` says that `units` holds the user's groups, not only exact copies."""
+    """Split rows that have these labels. `grouped` says that `units` holds groups, and not only exact copies."""
     if isinstance(validation, Automatic):
         validation = validation.chosen(has_time=times is not None)
     rows = Rows(labels, units, times, partitions)
@@ -108,7 +108,7 @@ def _ignores_time(splits: Splits) -> bool:
 
 
 def _check(tested: Array, trained: Array, counts: Array, classes: Sequence[str]) -> None:
-    """`tested` and `trained` have shape (splits, classes)."""
+    """Refuse splits that cannot be trained or tested. `tested` and `trained` count rows by (split, class)."""
     cannot_learn = (trained > 0).sum(axis=1) < 2
     if cannot_learn.any():
         index = cannot_learn.argmax()

@@ -11,9 +11,10 @@ from clfbench.splitting.splits import Splits
 
 
 def with_train_size(splits: Splits, size: float, seed: int) -> Splits:
-    """`size` is a share or, above 1, a number of rows. The rows of a smaller size are among those of a larger one.
+    """The same splits with fewer training rows. `size` is a share or, above 1, a number of rows.
 
-    The design stays as it is: the splits' scores are still tied by the same test rows and the same pool to train on.
+    The rows of a smaller size are among those of a larger one. The design stays as it is, because the splits still
+    share their test rows and the rows that they draw from.
     """
     rows, made = Rows(splits.labels, splits.units), []
     for index, split in enumerate(splits.splits):

@@ -39,10 +39,10 @@ class Splits:
     classes: list[str]
     labels: Array  # of every data row: an index into `classes`, or -1
     units: Array | None = None  # of every data row: rows with the same code are not independent
-    times: Array | None = None  # of every data row, where the design is ordered in time
+    times: Array | None = None  # each data row's rank in time, if the data set names a `time`
     notes: list[str] = field(default_factory=list)  # sentences for the report
     subgroups: dict[str, Subgroups] = field(default_factory=dict)  # by column
-    # Of every data row, where there are subgroups and some rows share their `id`: a code for it, which names nobody.
+    # A number for each data row's `id`, which names nobody. It is set only if there are subgroups and some id repeats.
     id_codes: Array | None = None
 
     def __len__(self) -> int:
@@ -61,7 +61,7 @@ class Splits:
         return np.flatnonzero(available)
 
     def save(self, path: Path) -> None:
-        """One record a split, then a last one, with split -1, that holds the arrays over all data rows."""
+        """Write a record for each split, and a last one, numbered -1, with the arrays that cover all data rows."""
         import pyarrow as pa  # not at the top: reading a study file should not pay for it
         import pyarrow.parquet as pq
 

@@ -11,7 +11,7 @@ from clfbench.splitting.splits import Splits, Subgroups
 
 
 def with_subgroups(splits: Splits, dataset: Dataset) -> Splits:
-    """They are stored with the splits, since scoring has nothing else of the data."""
+    """Add the subgroups to the splits, since scoring sees only the splits and not the data."""
     sites = {name: column for name, column in dataset.sites.items() if _are_left_out(name, dataset, splits)}
     subgroups = {
         name: Subgroups(column.codes.astype(np.int32), column.categories.tolist())
@@ -36,7 +36,7 @@ def _are_left_out(column: str, dataset: Dataset, splits: Splits) -> bool:
 
 
 def _id_codes(ids: pd.Categorical | None) -> Array | None:
-    """A row without an id stands alone."""
+    """A number for each row's id, or None if no id repeats. A row without an id gets a number of its own."""
     if ids is None or not ids.dropna().duplicated().any():
         return None
     return np.asarray(pd.factorize(np.where(ids.codes < 0, -1 - np.arange(len(ids)), ids.codes))[0], np.int32)

@@ -73,7 +73,7 @@ class AuditEntry(Entry):
         }
 
     def chosen(self, classifiers: Mapping[str, ClassifierEntry]) -> list[str]:
-        """In the study's order."""
+        """The classifiers that the audit trains, in the study's order."""
         return [
             name
             for name, entry in classifiers.items()
@@ -82,7 +82,7 @@ class AuditEntry(Entry):
         ]
 
     def check(self, classifiers: Mapping[str, ClassifierEntry], deciding: Method) -> None:
-        """Against the rest of the study."""
+        """Check the audit against the study's classifiers and its first validation."""
         families = {entry.family for entry in classifiers.values()}
         for name in self.classifiers or ():
             if name in families:

@@ -51,7 +51,7 @@ class Distribution(Entry):
 
 
 class Search(Entry):
-    """`measures.of_study.resolve_measures` fills in what a tuned entry leaves out, from the study."""
+    """How `tune` is searched. `measures.of_study.resolve_measures` fills in the study's defaults."""
 
     metric: str = Field(
         default_factory=lambda: "accuracy",
@@ -91,7 +91,7 @@ class Aim(Entry):
 
 
 def _as_threshold(given: Any) -> Any:
-    """Of a union's two errors, only one would be to the point."""
+    """Choose between a number and an aim here, since pydantic would report an error for each of the two."""
     if isinstance(given, dict):
         return Aim.model_validate({"recall" if key == "sensitivity" else key: it for key, it in given.items()})
     if isinstance(given, bool) or not isinstance(given, int | float | Aim | None):
@@ -219,7 +219,7 @@ class ClassifierEntry(Entry):
 
     @property
     def asks_of_data(self) -> bool:
-        """Whether it names columns, or needs two classes."""
+        """Whether the entry names columns or has a threshold, and so must be checked against each data set."""
         return bool(self.column or self.features or self.without) or self.threshold is not None
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def import_paths(entry: Any) -> Iterator[str]:
-    """All that a dumped part of the study names."""
+    """Every import path in this part of a study, which is given as plain dicts and lists."""
     if isinstance(entry, dict):
         if "classifiers" in entry and isinstance(entry.get("figures"), dict):  # the whole study
             yield from entry["figures"].values()

@@ -109,17 +109,17 @@ class Study(Entry):
 
     @property
     def compared(self) -> list[str]:
-        """The data sets and, where there are several, the stand-in for all of them."""
+        """The names that have a comparison: each data set and, if there are several, ACROSS."""
         return [*self.datasets, ACROSS] if len(self.datasets) > 1 else list(self.datasets)
 
     @property
     def results_folder(self) -> Path:
-        """Relative to the study's folder, unless `output` is absolute."""
+        """The results folder, relative to the study's folder unless `output` is absolute."""
         return Path(self.output).expanduser()
 
     @property
     def validations(self) -> dict[str, Method]:
-        """Those of all data sets. Unlike `validation`, this has one for each named test file, as `external.oslo`."""
+        """The validations of all data sets. Each named test file has one of its own, such as `external.oslo`."""
         found: dict[str, Method] = {}
         for name, method in self.validation.items():
             if isinstance(method, Predefined):
@@ -130,7 +130,10 @@ class Study(Entry):
         return found
 
     def _given_splits(self, name: str, entry: DatasetEntry) -> dict[str, Method]:
-        """What this `predefined` validation makes of one data set. Not every data set need have an external cohort."""
+        """The validations that this `predefined` entry becomes for one data set.
+
+        There is none for a data set that brings no splits, if another has named test files.
+        """
         method = self.validation[name]
         if entry.cohorts:
             return {
@@ -154,7 +157,7 @@ class Study(Entry):
         return methods
 
     def validations_of(self, dataset: str) -> list[str]:
-        """Those under which the data set's classifiers are scored and compared."""
+        """The validations under which this data set's classifiers are scored and compared."""
         return list(self._own_methods(dataset))
 
     def methods_of(self, dataset: str) -> dict[str, Method]:
@@ -164,7 +167,7 @@ class Study(Entry):
         return {**own, **sizes, **(self.audit.validations() if self.audit else {})}
 
     def sizes_of(self, validation: str) -> dict[str, Reduced]:
-        """Of its learning curve, smallest first, by their stored names. The full size is the validation itself."""
+        """The smaller sizes of a validation's learning curve, smallest first, by the names they are stored under."""
         method = self.validation.get(validation) or self.validations[validation]
         unnamed = whole(method).model_copy(update={"label": None})
         sizes = sorted(set(method.train_size) - {1})
@@ -178,7 +181,7 @@ class Study(Entry):
         return list(self.classifiers)
 
     def cells(self) -> list[CellName]:
-        """All that are trained, those of the audit and of learning curves among them."""
+        """Every cell that is trained, including those of the audit and of learning curves."""
         return [
             CellName(dataset, validation, classifier)
             for dataset in self.datasets
@@ -220,13 +223,13 @@ class Study(Entry):
         return {name: entry.label or name for name, entry in entries.items()}
 
     def is_applied(self, dataset: str) -> bool:
-        """Whether it looks like the study of a model for real use, whose report should say more of calibration."""
+        """Whether the study seems to develop a model for real use, so that its report should show calibration."""
         entry = self.datasets[dataset]
         return bool(entry.cohorts or entry.subgroups) or any(it.asks_of_data for it in self.classifiers.values())
 
     @property
     def score_columns(self) -> list[str]:
-        """Those that classifiers name with `column`."""
+        """The columns that classifiers name as an existing score, with the key `column`."""
         return sorted({entry.column for entry in self.classifiers.values() if entry.column})
 
     @field_validator("classifiers", mode="before")
@@ -289,7 +292,7 @@ def _check_known(key: str, value: str, known: Iterable[str]) -> None:
 
 
 def _check_names(section: str, labels: Mapping[str, str], made: Container[str] = ()) -> None:
-    """The names that clfbench `made` may be of any length."""
+    """Refuse names and labels that would clash. `made` are the names of variants, which may be of any length."""
     folded: dict[str, str] = {}
     shown: dict[str, str] = {}
     for name, label in labels.items():

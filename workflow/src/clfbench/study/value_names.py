@@ -11,7 +11,7 @@ LONGEST_NAME = 40
 
 
 def named_values(key: str, given: Any, is_part: bool) -> dict[str, Any]:
-    """The values by their names. `is_part` says that a list among them holds steps or columns."""
+    """The values of one key under `vary`, by their names. `is_part` is true for a class, steps or columns."""
     if isinstance(given, dict) and given and given.keys().isdisjoint({"class", "import", "env", "low", "high"}):
         return {str(name): value for name, value in given.items()}
     if not isinstance(given, list) or not given:
@@ -21,7 +21,7 @@ def named_values(key: str, given: Any, is_part: bool) -> dict[str, Any]:
 
     shown = hidden(given, ("classifiers", "", "params", key))
     names = [_text(value, is_part, with_params=False) for value in shown]
-    # A name that does not tell its value from the others gets the params, or else gives way to a number.
+    # A name that two values share gets their params added. If that does not help, the value is numbered.
     names = _told_apart(names, [_text(value, is_part, with_params=True) for value in shown])
     names = _told_apart(names, [f"option{index + 1}" for index in range(len(given))])
     return dict(zip(names, given, strict=True))

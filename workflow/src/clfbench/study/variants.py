@@ -42,7 +42,7 @@ def families_of(variants: Mapping[str, Variant], names: Iterable[str]) -> dict[s
 
 
 def representatives(variants: Mapping[str, Variant], best_first: Sequence[str]) -> list[str]:
-    """Those that a figure has room for: all that are no variants, and the best of each family."""
+    """The classifiers that a figure has room for: all that are not variants, and the best of each family."""
     if len(best_first) <= CROWDED:
         return list(best_first)
     families = families_of(variants, best_first).values()
@@ -87,7 +87,7 @@ def _variants(family: str, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _labels(shared: Mapping[str, Any], variant: Variant) -> dict[str, str | None]:
-    """A variant of params alone, in a family without a label, is shown by its name."""
+    """A variant's `label` and `latex_label`. It gets none if only params vary and its family has no label."""
     words = [_in_words(key, value) if _is_part(shared, key) else f"{key}={value}" for key, value in variant.values]
     settings = ", ".join(words)
     labels: dict[str, str | None] = {"label": None, "latex_label": None}
@@ -101,14 +101,17 @@ def _labels(shared: Mapping[str, Any], variant: Variant) -> dict[str, str | None
 
 
 def _in_words(key: str, value: str) -> str:
-    """A class or a step says by itself what it is."""
+    """One value in a variant's label. The name of a class or step needs no key before it."""
     if key in COLUMN_KEYS:
         return f"{key} {value}"
     return f"no {key}" if value == "none" else value
 
 
 def _is_part(entry: Mapping[str, Any], key: str) -> bool:
-    """Whether the key is no param. An estimator's own `features` is varied by also giving it under `params`."""
+    """Whether this key of `vary` changes a part of the entry, such as its class or a step, and not a param.
+
+    To vary an estimator's own param that is called `features`, the user also gives it under `params`.
+    """
     is_param = isinstance(entry.get("params"), dict) and key in entry["params"]
     return not is_param and (key in ENTRY_KEYS or key in _listed(entry.get("preprocess")))
 
@@ -172,7 +175,10 @@ def _class_name(step: Mapping[str, Any]) -> str:
 
 
 def _set_within(estimator: dict[str, Any], key: str, value: Any) -> None:
-    """`estimator` is `{class, params}`. The steps of a Pipeline, and the members of an ensemble, go by their names."""
+    """Set a param, which may be nested, in an entry of the form `{class, params}`.
+
+    The steps of a Pipeline and the members of an ensemble are found by their names.
+    """
     params = estimator["params"] = _mapping(estimator, "params")
     name, _, rest = key.partition("__")
     pairs = [pair for items in params.values() if isinstance(items, list) for pair in items if _is_pair(pair, name)]

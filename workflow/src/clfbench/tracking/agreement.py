@@ -22,7 +22,7 @@ from clfbench.tracking.recorded_tables import (
 
 
 def compared_files(studies: Sequence[Study], again: Path) -> list[Path]:
-    """In the order of the pipeline, so that the first that differs is nearest to the cause.
+    """The files to compare, in the order of the pipeline, so that the first that differs is nearest to the cause.
 
     The tables are those that the rerun wrote to `again`.
     """

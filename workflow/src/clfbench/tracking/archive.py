@@ -53,7 +53,7 @@ Run {number} of a clfbench study. The report is results/report.html, and results
 
 
 def export(folder: Path, record: Record, archive: Path, with_data: bool) -> list[str]:
-    """`record` is the study's last. Returns what the archive's README says of the things that were left out."""
+    """Pack the study's last `record` into `archive`. Returns the remarks on what was left out."""
     if archive.exists() or archive.is_symlink():
         raise UserError(f"{archive} already exists. Move it away, or name another file with --out.")
     with TemporaryDirectory(prefix="clfbench-export-") as scratch:
@@ -68,7 +68,7 @@ def export(folder: Path, record: Record, archive: Path, with_data: bool) -> list
 
 
 class _Packer:
-    """A file that has to be changed for the archive is copied to `scratch` first."""
+    """Collects the archive's members. A file that must be changed for the archive is first copied to `scratch`."""
 
     def __init__(self, folder: Path, record: Record, scratch: Path) -> None:
         self._folder, self._record, self._scratch = folder, record, scratch
@@ -127,7 +127,7 @@ class _Packer:
         self.members |= {f"{DEFAULT_OUTPUT}/{file}": source for file, source in files.items()}
 
     def _manifest(self, manifest: Mapping[str, Any]) -> dict[str, Any]:
-        """Its checksums are those of the files in the archive."""
+        """The manifest with the archive's paths, and with the checksums of the files as they are there."""
         moved = moved_manifest(manifest, self._places)
         for place, copy in self._blanked.items():
             if about := moved.get("watched", {}).get(place):
@@ -153,7 +153,7 @@ def _what_training_needs(study: Study) -> Iterator[str]:
 
 
 def _results(study: Study, record: Record) -> list[Path]:
-    """Paths within the results folder."""
+    """The results that go into the archive, as paths within the results folder."""
     results, manifest = record.results, record.manifest
     tables = [paths.TABLE.format(table=name) for name in paths.TABLE_NAMES]
     patterns = (paths.MANIFEST, *GIVEN, *tables, paths.HTML, paths.PDF)
@@ -199,7 +199,7 @@ def _unchanged(name: str, file: Path, checksum: str, checksum_of: Callable[[Path
 
 
 def _data_files(study: Study, folder: Path, record: Record, places: Places) -> Iterator[tuple[str, Path]]:
-    """A loader's files are among those that were watched."""
+    """Each data file with its place in the archive. A loader's files are not here, but among the watched ones."""
     from clfbench.readers.sources import read_source  # not at the top: it brings pandas
 
     downloads = record.results / paths.DOWNLOADS

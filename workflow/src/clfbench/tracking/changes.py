@@ -36,14 +36,14 @@ def changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, li
 
 
 def _with_todays_keys(study: dict[str, Any]) -> Any:
-    """So that a key which a release has added does not show as the user's change."""
+    """The study with this release's defaults, so that a newly added key does not show as the user's change."""
     from clfbench.study.schema import Study  # not at the top: listing runs should not wait for pydantic
 
     return json.loads(json.dumps(Study.model_validate(study).model_dump()))
 
 
 def _modules(manifest: Mapping[str, Any]) -> dict[str, str]:
-    """A run with `train: false` imports no estimator, but its predictions came from them."""
+    """The checksums of the user's modules, including those that made the predictions of a `train: false` run."""
     return {**manifest.get("trained", {}).get("modules", {}), **manifest["modules"]}
 
 
@@ -56,7 +56,7 @@ def _changed_data(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterat
 
 
 def changed_secrets(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
-    """Two marks can be compared only if they have one salt, which a new store changes."""
+    """The secrets whose marks differ. Marks with different salts, as from different stores, cannot be compared."""
     old, new = _secret_marks(before), _secret_marks(after)
     both = {place: (old[place].partition(":"), mark.partition(":")) for place, mark in new.items() if place in old}
     return [f"{place}: changed" for place, (was, now) in both.items() if was[0] == now[0] and was != now]

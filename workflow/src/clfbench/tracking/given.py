@@ -32,7 +32,7 @@ def given_checksum(study: Study, folder: Path) -> str:
 
 
 def with_given_results(study: Study, folder: Path) -> Study:
-    """The study as its stored predictions were made. Those that are absent, or that another study made, are refused."""
+    """The study as its stored predictions were made. It is refused if they are absent, or from another study."""
     results = folder / study.results_folder
     if not (results / paths.MANIFEST).is_file():
         raise UserError(
@@ -54,7 +54,7 @@ def with_given_results(study: Study, folder: Path) -> Study:
 
 
 def _tuned_as(made: Study, study: Study) -> Study:
-    """A search that follows the study's `metric` keeps the measure that it really used, whatever `metric` is now."""
+    """The study with each search set to the measure that it really used, even if `metric` has changed since."""
     classifiers = dict(study.classifiers)
     for name, entry in study.classifiers.items():
         names_its_measure = any(it and "metric" in it.model_fields_set for it in (entry.search, study.search))

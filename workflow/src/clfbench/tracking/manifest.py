@@ -22,7 +22,7 @@ def manifest(
     libraries: Mapping[str, str] | None = None,
     results: Path = Path("results"),
 ) -> dict[str, Any]:
-    """`libraries` are those of the estimators."""
+    """The parts that every manifest has. `libraries` are the versions of the estimators' own libraries."""
     packages = {"clfbench": __version__, "python": platform.python_version()}
     return {
         "format_version": FORMAT_VERSION,
@@ -37,7 +37,7 @@ def manifest(
 
 
 def _git(folder: Path, results: Path) -> dict[str, Any] | None:
-    """None outside a repository. Results do not make a tree dirty."""
+    """The commit, and whether anything but results has changed since. None outside a repository."""
     own = [os.path.relpath(folder / results, folder), ".snakemake"]
     command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", ":/"]
     command += [f":(exclude,literal){name}" for name in own if not name.startswith(os.pardir)]

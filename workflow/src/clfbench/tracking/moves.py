@@ -23,7 +23,7 @@ def _timings(*records: Record) -> set[str]:
 
 
 def moved_numbers(before: Record, after: Record) -> list[str]:
-    """The study's metric in each cell, largest move first, after a count of all that moved."""
+    """A count of the estimates that moved, and then each move in the study's metric, largest first."""
     metric = after.manifest["study"]["metric"]
     pairs = list(differing_rows(before.folder / "summary.csv", after.folder / "summary.csv", _timings(before, after)))
     moved = [(old, new) for old, new in pairs if old and new]
@@ -52,7 +52,7 @@ def _move(old: Row, new: Row) -> str:
 
 
 def moved_verdicts(before: Record, after: Record) -> list[str]:
-    """A verdict moves with its leader, or with what can be said of the leader against a rival that both runs have."""
+    """The verdicts whose leader changed, or its standing against a rival that both runs have."""
     if after.manifest["study"]["metric"] in _timings(before, after):
         return []
     earlier = {(it["dataset"], it["validation"]): it for it in before.outcome["verdicts"]}

@@ -14,7 +14,7 @@ from clfbench.study.schema import ACROSS, Study
 def outcome(
     study: Study, comparisons: Mapping[str, Mapping[str, Comparison]], started: float, is_incomplete: bool
 ) -> dict[str, Any]:
-    """`comparisons` are by data set, then view. The first verdict is the report's headline."""
+    """The content of the file. `comparisons` are by data set, then view. The report's own verdict comes first."""
     return {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "seconds": round(time.time() - started, 2),

@@ -29,7 +29,7 @@ def key_of(row: Row) -> tuple[str, ...]:
 
 
 def differing_columns(before: Row, after: Row) -> list[str]:
-    """Of those that both have: a later release may add some."""
+    """The columns in which two rows differ. One that only one row has is ignored, since releases add columns."""
     return [column for column in before if column in after and not _agree(before[column], after[column])]
 
 
@@ -43,7 +43,10 @@ def _agree(before: str, after: str) -> bool:
 
 
 def differing_rows(before: Path, after: Path, timings: Collection[str]) -> Iterator[tuple[Row, Row]]:
-    """Rows with the same key, then those that one side lacks, which is empty. Only unmatched rows stay in memory."""
+    """The pairs of rows that have the same key but differ, and then each row without a partner, beside an empty one.
+
+    Only the rows that still await their partner are kept in memory.
+    """
     waiting: tuple[dict[tuple[str, ...], Row], ...] = ({}, {})
     for pair in zip_longest(rows_of(before, timings), rows_of(after, timings)):
         if pair[0] == pair[1]:

@@ -40,7 +40,7 @@ class Places:
         return (place / full.relative_to(base)).as_posix()
 
     def of_watched(self, name: str, module: str) -> str:
-        """A module from outside goes beside the study file, where Python finds it."""
+        """The place of a file that the user's code used. A module from outside goes where Python will find it."""
         if module and name.startswith(os.pardir + os.sep):
             return place_of_module(module, Path(name))
         return self.of(name)
@@ -67,7 +67,7 @@ def place_of_module(module: str, file: Path) -> str:
 
 
 def holds_credentials(name: str) -> bool:
-    """By its name, as `.env`, `~/.netrc` and `api_key.txt` do."""
+    """Whether a file is named like one that holds credentials, as `.env`, `~/.netrc` and `api_key.txt` are."""
     path = Path(name)
     is_hidden = any(part.startswith(".") and part != os.pardir for part in path.parts)
     return is_hidden or path.suffix in KEY_FILES or is_secret(path.stem.removesuffix("s"), "ANY-CONTENT")
@@ -85,7 +85,7 @@ def study_text(study: Study, places: Places) -> str:
 
 
 def moved_manifest(manifest: Mapping[str, Any], places: Places) -> dict[str, Any]:
-    """A file of credentials is not listed, since its checksum would let a guess be checked."""
+    """The manifest with the archive's paths. It omits files of credentials, whose checksums could confirm a guess."""
     watched, moved = manifest.get("watched", {}), {key: it for key, it in manifest.items() if key != "secrets"}
     unlisted = {name for name, about in watched.items() if not about["module"] and holds_credentials(name)}
     moved["files"] = {places.of(name): it for name, it in manifest["files"].items() if name not in unlisted}

@@ -24,7 +24,7 @@ def _normal(name: str) -> str:
 
 
 def _with_dependencies(names: Iterable[str]) -> dict[str, str]:
-    """Those that hold only for some platform or extra are left to the installer."""
+    """The installed versions of these packages and their dependencies, except those for some platform or extra."""
     versions: dict[str, str] = {}
     waiting = list(names)
     while waiting:

@@ -14,7 +14,7 @@ from clfbench.results.store import STORE_VARIABLE
 
 
 def rerun(study_file: Path, results: Path, scratch: Path, options: Sequence[str]) -> Path | None:
-    """The new results folder, if the run got as far as a record. Its progress and its errors show on the terminal."""
+    """Run the study in `scratch`. Returns its results folder, or None if it did not get as far as a record."""
     again = scratch / "results"
     (again / paths.DOWNLOADS).mkdir(parents=True)
     (again / STUDY_MARKER).touch()
