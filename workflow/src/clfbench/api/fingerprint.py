@@ -17,7 +17,7 @@ INCIDENTAL = {"__dict__", "__weakref__", "__doc__", "__firstlineno__", "__slotna
 
 
 def import_path(definition: Any) -> str | None:
-    """Of a class or function that another process can import, without the library's private modules. Else None."""
+    """The public path by which another process can import this class or function, or None if it cannot."""
     module, name = getattr(definition, "__module__", None) or "__main__", getattr(definition, "__name__", "")
     public = module.partition("._")[0]
     for candidate in (public, module):
@@ -27,7 +27,7 @@ def import_path(definition: Any) -> str | None:
 
 
 def _can_be_found(top_module: str) -> bool:
-    """A session may also hold modules that it made itself, or loaded from a file."""
+    """Whether another process could import the module. A session may also hold modules that it made itself."""
     return top_module != "__main__" and any(finder.find_spec(top_module, None) for finder in sys.meta_path)
 
 
@@ -39,7 +39,7 @@ def fingerprint(value: object) -> str:
 
 
 def _pieces(value: Any, within: list[int]) -> Iterator[str | bytes]:
-    """`within` holds the objects that this one is a part of, since a class and its methods refer to each other."""
+    """The pieces to hash. `within` holds the objects that contain this one, to stop at circular references."""
     if value is None or isinstance(value, str | bytes | int | float | complex):
         yield repr(value)
     elif id(value) in within:
@@ -86,7 +86,7 @@ def _parts(value: Any) -> list[Any]:
 
 
 def _globals_of(function: FunctionType) -> dict[str, Any]:
-    """Those that it reads. An installed library's own are fixed by the library's version."""
+    """The global variables that a function reads. Those of an installed library are fixed by its version."""
     if "-packages" in function.__code__.co_filename:
         return {}
     names = sorted(_names_in(function.__code__))

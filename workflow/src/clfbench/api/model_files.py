@@ -51,7 +51,7 @@ def description_file(model_file: Path) -> Path:
 def description_of(
     final: FinalModel, study: Study, classifier: str, dataset: str, validated: Mapping[str, Evaluation]
 ) -> dict[str, Any]:
-    """`validated` is by view."""
+    """The content of the JSON file beside a model. `validated` holds the study's evaluations, by view."""
     entry, data, facts = study.classifiers[classifier], final.dataset, final.dataset.facts
     positive, place = problem_of(study, dataset, facts).positive, ("classifiers", classifier)
     settings = hidden(entry.model_dump(exclude_defaults=True), place)
@@ -97,7 +97,7 @@ def _estimates(evaluation: Evaluation, classifier: str) -> dict[str, dict[str, f
 
 
 def save_model(estimator: Any, description: dict[str, Any], study: Study, file: Path) -> None:
-    """A model file is made to be handed on, so it holds no secret of the study's."""
+    """Write the model and its description. The file is made to be handed on, so it may hold none of the secrets."""
     classifier = description["classifier"]
     variables = _secret_variables(study, classifier)
     written = {value: dotted(place) for place, value in written_secrets(study).items() if place[1] == classifier}
@@ -119,7 +119,7 @@ def save_model(estimator: Any, description: dict[str, Any], study: Study, file: 
 
 
 def _secret_variables(study: Study, classifier: str) -> dict[str, str]:
-    """The names of those that the classifier's params read, by their values."""
+    """The names of the secret environment variables that the classifier's params read, by their values."""
     places = {place: name for place, name in variables_in(study).items() if place[:2] == ("classifiers", classifier)}
     return {
         os.environ[name]: name
@@ -129,7 +129,7 @@ def _secret_variables(study: Study, classifier: str) -> dict[str, str]:
 
 
 class _Variable(str):
-    """A text that is pickled as the order to read an environment variable."""
+    """A text that is not pickled itself. Unpickling reads it from the environment variable `name`."""
 
     name: str
 

@@ -137,7 +137,11 @@ class Translator:
         return {"class": self._path(type(estimator))} | ({"params": written} if written else {})
 
     def _param(self, value: Any, default: Any = None) -> Any:
-        """YAML has no tuples. A list stands for one where the `default` is a tuple, or where it names an estimator."""
+        """A param's value as a study file would write it.
+
+        YAML has no tuples. A list can stand for one only where the `default` is a tuple, or where it names an
+        estimator.
+        """
         value = value.item() if isinstance(value, np.generic) else value
         if value is None or type(value) in (bool, int, float, str):
             return value
@@ -156,7 +160,7 @@ class Translator:
         return import_path(value) or self._kept(getattr(value, "__name__", type(value).__name__), value, value)
 
     def _kept(self, name: str, identity: object, kept: object) -> str:
-        """The path under which `imports.load_object` finds `kept`."""
+        """Pickle `kept` under a hash of `identity`, and return the path by which `imports.load_object` finds it."""
         key = fingerprint([name, identity, type(kept)])
         if not (file := self.study_folder / OBJECTS / key).exists():
             try:
@@ -191,7 +195,7 @@ def _setting(value: Any) -> Any:
 
 
 def _params_that_rebuild(estimator: Any) -> dict[str, Any] | None:
-    """None if it is more than its class and params: for example, if it is frozen or has had `set_output` called."""
+    """The params from which its class rebuilds the estimator, or None if it has more state, as after `set_output`."""
     from sklearn.base import clone  # not at the top: running a study file needs no scikit-learn in this process
 
     try:

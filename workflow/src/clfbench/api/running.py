@@ -104,7 +104,7 @@ def _translated(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _write_study(keys: dict[str, Any]) -> Path:
-    """The store lies in the working folder or, if the results go elsewhere, beside them."""
+    """Write the keywords as a study file, whose folder is the working one or, for results elsewhere, their parent."""
     here = Path.cwd()
     results = (here / Path(keys.get("output", DEFAULT_OUTPUT)).expanduser()).resolve()
     folder = here if results.is_relative_to(here) else results.parent
@@ -149,7 +149,7 @@ def _wait_for(words: list[str], results: Path, progress: bool) -> tuple[int, str
 
 @contextmanager
 def _showing_progress(file: Path, stream: TextIO | None) -> Iterator[None]:
-    """In one line, which a terminal or a notebook redraws."""
+    """Show the run's progress meanwhile, in one line that a terminal or a notebook redraws."""
     ended, shown = threading.Event(), [""]
 
     def show(line: str) -> None:

@@ -95,7 +95,11 @@ def vus_is_sampled(stack: Stack) -> bool:
     reference="mossman1999",
 )
 def vus(stack: Stack) -> Array:
-    """A triple is right when the true matching of rows to corners of the simplex is the shortest. Ties share."""
+    """The share of triples, with one row of each class, that are matched to their classes correctly.
+
+    A triple is matched in the way that puts its probabilities nearest to certainty of their classes. If several ways
+    tie, each gets an equal share.
+    """
     distances = np.linalg.norm(stack.given_scores[:, None, :] - np.eye(3), axis=-1)
     distances = distances[np.argsort(stack.split * 3 + stack.truth, kind="stable")].T.copy()
     support = stack.confusion.support.astype(np.int64)

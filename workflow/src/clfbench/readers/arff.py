@@ -38,16 +38,16 @@ KEEL_NO_LABEL = "unlabeled"
 class _Attribute:
     name: str
     kind: str  # numeric, nominal, string or date
-    values: list[str]  # of a nominal attribute; or a date's format
+    values: list[str]  # the values of a nominal attribute, or the format of a date
 
     @property
     def omitted(self) -> str | None:
-        """What a sparse row means by leaving out an attribute that is no number."""
+        """The value that a sparse row implies by leaving out this attribute, if the attribute is not a number."""
         return self.values[0] if self.kind == "nominal" and self.values else None
 
 
 def _value(token: str) -> str | None:
-    """None is a missing value. In quotes, `?` is a value like any other."""
+    """The value that a token stands for, or None if it is missing. In quotes, `?` is a value like any other."""
     if len(token) > 1 and token[0] == token[-1] and token[0] in "'\"":
         return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), token[1:-1])
     return None if token in NO_VALUE else token
@@ -115,7 +115,7 @@ def _dense_row(line: str, width: int, place: str) -> list[str | None]:
 
 
 def _given_cells(line: str, width: int, place: str) -> dict[int, str | None]:
-    """Of a dense or a sparse row, by attribute."""
+    """The values that a dense or sparse row gives, by the index of their attribute."""
     if not line.startswith("{"):
         return dict(enumerate(_dense_row(line, width, place)))
     *inside, end = _tokens(line)[1:] or [""]
@@ -129,7 +129,7 @@ def _given_cells(line: str, width: int, place: str) -> dict[int, str | None]:
 def _sparse_columns(
     lines: Iterator[tuple[int, str]], attributes: list[_Attribute], table: Table, size: int
 ) -> list[Cells]:
-    """Numbers, and nominal attributes of 0 and 1, go into `table.sparse`. The others are filled in."""
+    """Read the columns of a sparse file. Numbers and 0/1 attributes go into `table.sparse`; the rest become dense."""
     from scipy.sparse import csr_array
 
     filled = {i: it.omitted for i, it in enumerate(attributes) if it.kind != "numeric" and it.values != ["0", "1"]}

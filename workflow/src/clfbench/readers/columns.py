@@ -50,7 +50,7 @@ class Words(NamedTuple):
         return Words(np.array([*(index.get(value, -1) for value in self.values), -1])[self.codes], values)
 
     def spread(self, meanings: Collection[float] | Array) -> Array:
-        """Each row's number, given one for each value."""
+        """A number for each row, taken from `meanings`, which has one for each of the column's values."""
         return np.asarray(np.array([*meanings, np.nan])[self.codes])
 
 
@@ -62,7 +62,10 @@ class Feature(NamedTuple):
 
 
 class ColumnError(UserError):
-    """A column that cannot be a feature as it is: for its `content`, or for the `strays` among its numbers."""
+    """A column that cannot be a feature as it is.
+
+    Either `content` says what it holds, such as dates, or `strays` lists the words among its numbers.
+    """
 
     def __init__(self, message: str, content: str = "", strays: Collection[str] = ()) -> None:
         super().__init__(message)
@@ -106,7 +109,7 @@ def _categories(words: Words, note: str = "", kind: Kind = "text") -> Feature:
 
 
 def _plain_numbers(table: Table, name: str) -> Array | None:
-    """The quick way, for a column that holds nothing but numbers as programs write them."""
+    """Read a column quickly if it holds only numbers as programs write them. Otherwise None."""
     cells = table.cells(name)
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
         return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy())
@@ -117,15 +120,15 @@ def _plain_numbers(table: Table, name: str) -> Array | None:
     if table.decimal == ",":  # a point then separates thousands, which must fail here
         texts = pc.replace_substring(pc.replace_substring(texts, ".", "'"), ",", ".")
     try:
-        texts[:100].cast(pa.float64())  # failing is slow, so fail on few
+        texts[:100].cast(pa.float64())  # a failed cast is slow, so try a few values first
         numbers = np.asarray(texts.cast(pa.float64()).to_numpy())
     except pa.ArrowInvalid:
         return None
-    return None if np.isnan(numbers).all() else numbers  # alone, `None` and `NA` can be categories
+    return None if np.isnan(numbers).all() else numbers  # without any number, `None` and `NA` can be categories
 
 
 def _check_not_measurements(words: Words, name: str) -> None:
-    """One category for each date or price would be a silent misreading."""
+    """Refuse a column of dates or amounts, of which each would silently become a category."""
     if len(words.values) <= 2 * _FEW_VALUES:
         return
     sample = words.values[:: max(1, len(words.values) // 200)]
@@ -182,7 +185,7 @@ def _note_on_categories(name: str, values: list[str]) -> str:
 
 
 def read_feature(table: Table, name: str, missing: Collection[str] = (), kind: Kind | None = None) -> Feature:
-    """Without a `kind`, the column's own values decide it."""
+    """Read one column as a feature. Without a `kind`, the column's own values decide it."""
     is_declared = kind is None and name in table.categorical
     if kind in (None, "numeric") and not is_declared and (values := _plain_numbers(table, name)) is not None:
         return _numbers(values, table, name, missing)

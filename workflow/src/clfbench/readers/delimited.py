@@ -19,7 +19,7 @@ _LONGEST_FIELD = 10**7  # characters; a cell of free text can hold a whole docum
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
-    """Without byte-order marks, which joined files have in the middle too."""
+    """The file's lines without byte-order marks, which files that were joined also have in the middle."""
     with path.open(encoding=encoding, newline="") as file:
         yield from (line.removeprefix("\ufeff") for line in file)
 
@@ -58,7 +58,7 @@ def _head(lines: Iterable[str]) -> list[str]:
 
 
 def _find_separator(head: list[str], entry: DatasetEntry) -> str:
-    """The separator that reveals the names the entry gives, or else splits the rows most evenly."""
+    """The separator that yields the column names in the entry, or else the one that splits the rows most evenly."""
 
     def merit(separator: str) -> tuple[bool, bool, float]:
         records: list[Record] = []

@@ -34,10 +34,10 @@ class NoHeaderError(UserError):
 
 
 class Likeness(NamedTuple):
-    """How the cells of a row compare with the columns below them."""
+    """Counts of how the cells of one row compare with the columns below them, to tell a header from data."""
 
     words: int  # above numbers
-    strangers: int  # words that never recur, in a column whose values do
+    strangers: int  # words that do not occur below, in a column whose values repeat
     numbers: int  # above numbers
     recurring: int
 
@@ -51,7 +51,7 @@ class Likeness(NamedTuple):
 
 
 def usual_width(records: list[Record]) -> int:
-    """Of equally common lengths, that of the later rows wins, since titles come first."""
+    """The commonest number of cells in a row. On a tie the later rows decide, since titles come first."""
     return Counter(len(record.cells) for record in reversed(records)).most_common(1)[0][0]
 
 
@@ -63,7 +63,7 @@ def filled_width(cells: list[str]) -> int:
 
 
 def _likeness(rows: list[list[str]]) -> Likeness:
-    """Of the first row to the others."""
+    """How the first of these rows compares with the others."""
     words = strangers = numbers = recurring = 0
     below = [row for row in rows[1:] if row != rows[0]]
     for index, cell in enumerate(rows[0][:_COLUMNS_JUDGED]):
@@ -73,7 +73,7 @@ def _likeness(rows: list[list[str]]) -> Likeness:
         holds_numbers = 2 * sum(count for value, count in column.items() if is_number(value)) > column.total()
         if holds_numbers and is_number(cell):
             numbers += 1
-        elif holds_numbers and column[cell] <= 1:  # once more, the word may stand in a second header row
+        elif holds_numbers and column[cell] <= 1:  # it may occur once more, in a second header row
             words += 1
         elif column[cell]:
             recurring += 1
@@ -83,7 +83,7 @@ def _likeness(rows: list[list[str]]) -> Likeness:
 
 
 def _first_row(rows: list[list[str]], width: int, entry: DatasetEntry) -> int:
-    """The header or first data row, below any titles."""
+    """The index of the header or, without one, of the first row of data. Any rows above it are titles."""
 
     def is_title(row: list[str]) -> bool:
         filled = [cell for cell in row if cell]
@@ -109,7 +109,7 @@ def _names_target(rows: list[list[str]], target: str | None) -> bool:
 
 
 def _is_header(rows: list[list[str]], entry: DatasetEntry) -> bool | None:
-    """None if the first row can be either."""
+    """Whether the first row is a header, or None if it could be either that or data."""
     first = rows[0]
     if entry.header is not None:
         return entry.header
@@ -129,7 +129,7 @@ def _is_header(rows: list[list[str]], entry: DatasetEntry) -> bool | None:
 
 
 def _describing_rows(body: list[Record]) -> list[Record]:
-    """Some programs write types, units or descriptions under the names."""
+    """The rows under the header that seem to hold types, units or descriptions, as some programs write."""
     rows = [[cell.strip() for cell in record.cells] for record in body]
 
     def is_no_data(index: int) -> bool:
@@ -141,7 +141,7 @@ def _describing_rows(body: list[Record]) -> list[Record]:
 
 
 def _summary_rows(last: Iterable[Record], table: Table) -> list[Record]:
-    """Spreadsheets often end in sums or means, which say so in their first cell."""
+    """The last rows that seem to hold sums or means, because their first cell says so."""
     first, *_ = table.columns.values()
     named = [record for record in last if _SUMMARY.fullmatch(record.cells[0].strip())]
     return [record for record in named if first.to_pylist().count(record.cells[0]) == 1]
@@ -203,7 +203,7 @@ def _names(sample: list[Record], entry: DatasetEntry, table: Table) -> tuple[lis
 
 
 def _fitted(record: Record, names: list[str], table: Table, advice: str) -> list[str]:
-    """One cell for each name. Cells may be absent where names are, and only empty ones may follow."""
+    """The row with one cell for each name. It may lack cells only for unnamed columns, and any extra must be empty."""
     cells, width = record.cells, len(names)
     if len(cells) < filled_width(names) or filled_width(cells) > width:
         raise UserError(

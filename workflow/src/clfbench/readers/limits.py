@@ -10,7 +10,7 @@ MAX_CELLS = 2_000_000_000
 MAX_BYTES = 20 * 10**9  # of a download, and of an unpacked file
 MAX_EXPANSION = 500  # unpacked over packed size
 ALWAYS_UNPACKED_BYTES = 250 * 10**6  # below this, any expansion is harmless
-ALWAYS_READ_BYTES = 10**9  # the same for the memory that reading a table takes
+ALWAYS_READ_BYTES = 10**9  # reading a table may always take this much memory
 _BYTES_PER_CELL, _BYTES_PER_ROW = 24, 120  # while a table is read and checked
 
 

@@ -27,7 +27,7 @@ def parse_number(text: str, decimal: str = ".") -> float:
 
 
 def is_number(text: str) -> bool:
-    """With either decimal mark, and perhaps a percent sign."""
+    """Whether the text is a number with either decimal mark, perhaps followed by a percent sign."""
     return any(not math.isnan(parse_number(without_percent(text), mark)) for mark in _PATTERNS)
 
 
@@ -40,7 +40,7 @@ def is_missing(text: str) -> bool:
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
-    """The mark that more of the numbers need. `1,234` and `1.234` fit both, so they do not count."""
+    """The decimal mark that more of these numbers need. `1,234` and `1.234` fit both, so they do not count."""
     lead = sum(
         bool(_PATTERNS["."].fullmatch(text)) - bool(_PATTERNS[","].fullmatch(text))
         for text in texts

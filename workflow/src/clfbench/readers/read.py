@@ -56,7 +56,7 @@ def _read_stata(path: Path, name: str, entry: DatasetEntry) -> Table:
         reason = " ".join(str(error).split())[:200]
         raise UserError(f"cannot read the Stata file {name}: {reason} Save it as CSV, or use a `loader`.") from None
     table.lines = range(1, len(table) + 1)
-    table.categorical = set()  # an age whose 99 is labelled "refused" is text among numbers, not categories
+    table.categorical = set()  # a partly labelled column, such as an age whose 99 is "refused", is not categories
     return table
 
 
@@ -77,7 +77,7 @@ def _read(path: Path, name: str, entry: DatasetEntry) -> Table:
 
 
 def read_table(path: Path, name: str, entry: DatasetEntry, scratch: Path) -> Table:
-    """`name` is the file's name in messages. A packed file is unpacked into `scratch`."""
+    """Read one file. `name` is what messages call it. A packed file is first unpacked into `scratch`."""
     try:
         table = _read(unpack(path, name, entry.member, scratch), name, entry)
     except UnicodeError:
@@ -96,7 +96,10 @@ def read_table(path: Path, name: str, entry: DatasetEntry, scratch: Path) -> Tab
 
 
 def read_further_table(path: Path, entry: DatasetEntry, scratch: Path) -> Table:
-    """A file other than the entry's own. `skip` applies only if the file needs it, since those lines may hold data."""
+    """Read a file such as a test file, with the keys of the entry's own file.
+
+    `skip` applies only if the file cannot be read otherwise, since those lines may hold data here.
+    """
     if entry.skip:
         with suppress(UserError):
             return read_table(path, path.name, entry.model_copy(update={"skip": None}), scratch)

@@ -56,7 +56,7 @@ def holds_numbers(cells: Iterable[object]) -> bool:
 
 
 def named_columns(table: pd.DataFrame) -> Columns:
-    """An index that holds names becomes the first column."""
+    """The table's columns by their names. An index that holds names becomes the first column."""
     if table.index.name is not None or not pd.api.types.is_integer_dtype(table.index):
         table = table.reset_index(allow_duplicates=True)
     names = [text_of(name) for name in table.columns]
@@ -103,7 +103,7 @@ def find_roles(columns: Columns, given: Mapping[str, str], is_the_measure: Calla
 
 
 def score_columns(columns: Columns, taken: Iterable[str]) -> list[str]:
-    """Of a wide table: one for each classifier."""
+    """The columns of a wide table that hold scores, one for each classifier."""
     names = [name for name in columns if name not in taken and key_of(name) not in IGNORED]
     if not names:
         raise UserError("the score table has no column of scores. Give it one for each classifier.")
@@ -127,7 +127,7 @@ def score_columns(columns: Columns, taken: Iterable[str]) -> list[str]:
 
 
 def _is_spread(name: str, names: Iterable[str]) -> bool:
-    """Such as `svm_std` beside `svm` or `svm_mean`."""
+    """Whether a column gives the spread of another, as `svm_std` does beside `svm` or `svm_mean`."""
     match = SPREAD.fullmatch(name)
     if match is None:
         return False

@@ -32,7 +32,7 @@ FOLD_NAME = re.compile(r"(?:^|[^a-z])(?:fold|split|rep|repeat|resample|run|seed|
 
 @dataclass(frozen=True)
 class Scores:
-    """Complete, and in the table's order."""
+    """The scores of a table that has no gaps, in the table's order."""
 
     classifiers: list[str]
     rows: dict[str, Array]  # by data set: (rows, classifiers)
@@ -48,7 +48,10 @@ def scores_in(
     given: Mapping[str, str],
     is_same: Callable[[str, str], bool],
 ) -> Scores:
-    """`given` are the columns that the user named, by role. `is_same` tells whether two names are one measure's."""
+    """Find the scores in a wide or long table.
+
+    `given` are the columns that the user named, by role. `is_same` tells whether two names mean the same measure.
+    """
 
     def is_the_measure(name: str) -> bool:
         return metric is not None and is_same(metric, name)
@@ -93,7 +96,7 @@ def scores_in(
 
 
 def _numbered(cells: Sequence[tuple[int, str, object]], texts: Mapping[str, list[str]]) -> dict[int, str]:
-    """By row: how many cells of the same classifier and names there have been so far."""
+    """Number the folds that have no names: each row gets the count so far of its classifier and data set."""
     seen: Counter[tuple[str, ...]] = Counter()
     numbers = {}
     for row, classifier, _ in cells:
@@ -116,7 +119,7 @@ def _chosen_metric(metrics: list[str], asked: str | None, is_the_measure: Callab
 
 
 def _may_name_rows(cells: list[object]) -> bool:
-    """Numbers with decimals are scores, never names."""
+    """Whether a column could hold the rows' names. Numbers with decimals are scores, never names."""
     return not any(isfinite(value := number_in(cell)) and value % 1 for cell in cells)
 
 
@@ -149,7 +152,7 @@ def _key_columns(columns: Columns, roles: Mapping[str, str], of_folds: bool) -> 
 
 
 def _refuse_folds(names: list[str], declared: bool) -> None:
-    """Rows that merely count up pass only where their column is `declared` to hold data sets."""
+    """Refuse rows that are named like folds. Names that just count up pass if they are `declared` to be data sets."""
     counts_up = any(names == [str(start + index) for index in range(len(names))] for start in (0, 1))
     if len(folds := [name for name in names if FOLD_NAME.search(name) or (counts_up and not declared)]) > 1:
         raise UserError(
@@ -162,7 +165,10 @@ def _refuse_folds(names: list[str], declared: bool) -> None:
 def _complete(
     cells: list[tuple[int, str, object]], times: list[tuple[int, str, float]], texts: dict[str, list[str]], heading: str
 ) -> Scores:
-    """`cells` are (row, classifier, score), and `times` likewise. By role, `texts` name each row."""
+    """Gather the scores, and refuse gaps and repeats.
+
+    `cells` are (row, classifier, score), and `times` likewise. `texts` holds each row's names, by role.
+    """
 
     def place(names: tuple[str, ...]) -> str:
         words = ("data set" if role == "dataset" else role for role in texts)

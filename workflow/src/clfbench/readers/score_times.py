@@ -14,7 +14,7 @@ TIME_NAMES = ("fitseconds", "fittime", "meanfittime", "timetrains", "trainingdur
 def time_cells(
     columns: Columns, roles: Mapping[str, str], scored: Sequence[int], eligible: Sequence[int]
 ) -> dict[int, float]:
-    """Seconds by row. They are in a column of the `scored` rows, or else in other `eligible` rows, as a metric."""
+    """The training seconds by row. They are in a column of the `scored` rows, or in `eligible` rows of their own."""
     if "classifier" not in roles:
         if "time" in roles:
             raise UserError("`--column time=NAME` needs a long table, with a row for each data set and classifier.")

@@ -26,7 +26,7 @@ from clfbench.study.patterns import matching_files
 
 @dataclass(frozen=True)
 class Source:
-    """Rows are counted through the training tables and then the test tables."""
+    """The tables of one data set's files. Rows are counted through the training tables and then the test tables."""
 
     description: str
     sha256: str
@@ -40,7 +40,7 @@ class Source:
 
     @property
     def first_row(self) -> int:
-        """Where the data set's rows begin. Pairs of files hold each row many times, and their test files once."""
+        """Where the data set's rows begin. With pairs of files, only the test files count, which hold each row once."""
         return sum(map(len, self.train)) if self.is_paired else 0
 
     @property

@@ -19,7 +19,7 @@ Cells: TypeAlias = Any  # a pyarrow ChunkedArray, or the number of a column of `
 
 
 def tidy(text: str) -> str:
-    """Without the differences that nobody can see: outer spaces, no-break spaces, the way an accent is stored."""
+    """The text without invisible differences: outer spaces, no-break spaces and the way that an accent is stored."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\0", "").strip()
 
 
@@ -31,11 +31,11 @@ def name_key(name: str) -> str:
 class Table:
     name: str
     columns: dict[str, Cells]
-    lines: Sequence[int]  # where the user finds each row
+    lines: Sequence[int]  # the line of the file on which each row stands
     line_word: str = "line"
     sparse: Any = None  # a SciPy CSC array that holds the sparse columns
-    unlisted: int | None = None  # the column of zeros in `sparse`, where the format does not list such columns
-    decimal: str | None = None  # None: nothing seen so far tells
+    unlisted: int | None = None  # for formats that omit all-zero columns, the column of `sparse` that stands for them
+    decimal: str | None = None  # the decimal mark; None while no number has shown it
     target: str | None = None  # the target that the format implies
     categorical: set[str] = field(default_factory=set)  # declared to be categories
     numeric: set[str] = field(default_factory=set)  # declared to be numbers
@@ -91,7 +91,7 @@ def _is_empty(cells: Cells) -> bool:
 def name_columns(
     names: Iterable[str], cells: Iterable[Cells], target: str | None, notes: list[str]
 ) -> dict[str, Cells]:
-    """Give every column a name of its own. What has neither a name nor values is no column."""
+    """Give every column a name of its own, and drop those that have neither a name nor values."""
     columns: dict[str, Cells] = {}
     seen: Counter[str] = Counter()
     for number, (given, column) in enumerate(zip(map(tidy, names), cells, strict=True), 1):

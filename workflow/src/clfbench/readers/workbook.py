@@ -45,7 +45,10 @@ def _choose_sheet(sheets: dict[str, Any], entry: DatasetEntry, name: str) -> str
 
 
 def _merged_ranges(sheet: IO[bytes], name: str) -> Iterator[str]:
-    """Also refuses a formula without a value. openpyxl tells of neither unless it holds all sheets in memory."""
+    """The sheet's ranges of merged cells. On the way, a formula without a saved value is refused.
+
+    openpyxl reports neither unless it holds all sheets in memory, so this reads the XML.
+    """
     for _, element in iterparse(sheet):
         tag = element.tag.rpartition("}")[2]
         if tag == "mergeCell":
@@ -95,7 +98,7 @@ def read_workbook(path: Path, name: str, entry: DatasetEntry) -> Table:
         margin += 1
     records = [Record(line, cells[margin:]) for line, cells in rows.items()]
     body = fill_table(table, records, entry, "Give each column a name.")
-    # Numbers stored as numbers were given a point above, whatever the sheet shows.
+    # `_text` wrote the workbook's real numbers with a decimal point, whatever mark the sheet displays.
     has_points = decimal_mark(cell for record in body for cell in record.cells) == "."
     table.decimal = "." if has_points else entry.decimal
     return table

@@ -26,7 +26,7 @@ def cohorts_section(views: Sequence[View]) -> Section | None:
 
 
 def calibration_table(view: View) -> Table | None:
-    """Other studies have these measures only among all the rest, which keeps their reports short."""
+    """The table of calibration, for an applied study only. Others list these measures with all the rest."""
     study = view.results.study
     return applied_tables.calibration_table(view) if study and study.is_applied(view.dataset) else None
 
@@ -36,7 +36,10 @@ def subgroup_blocks(view: View, drawn: Drawn) -> list[Block | None]:
 
 
 def in_print(views: Sequence[View], drawn: Drawn, is_alone: bool) -> Section:
-    """The PDF has no menus, yet a paper needs every cohort and subgroup. It has a lone data set's first view."""
+    """The cohorts and subgroups of every view, for the PDF, which has no menus to choose them from.
+
+    If the data set `is_alone` in the study, its first view is left out, since the PDF already has that in full.
+    """
     said, sections = {*caveats(views[0].comparison), *notes_on_splits(views[0])}, []
     for view in views[1:] if is_alone else views:
         label = view.results.view_labels[view.name]

@@ -19,7 +19,7 @@ from clfbench.study.schema import Study
 from clfbench.study.validation import whole
 
 TITLE = "Which validation method to trust"
-FEW_REMAINING = 3  # times the sample
+FEW_REMAINING = 3  # with fewer remaining rows than this many times the sample, the caption warns
 MOST_GAPS = 5
 
 
@@ -114,7 +114,10 @@ class AuditText:
         return ""
 
     def _bias(self) -> str:
-        """The largest, since an average over classifiers would let opposite biases cancel."""
+        """Sentences on the largest bias in each direction.
+
+        An average over classifiers would let opposite ones cancel.
+        """
         errors, order = self.audit.errors, self.standing.order
         gain = self.measure.sign * errors.bias[order]
         sentences = []

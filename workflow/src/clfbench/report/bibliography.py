@@ -7,7 +7,7 @@ from pathlib import Path
 
 WORKS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
-# Unicode reserves these two for a program's own use, so no name of a user's is taken for a citation.
+# Unicode reserves these two characters for a program's own use, so no user's text is taken for a citation.
 _CITATION = re.compile(" \ufdd0([a-z0-9]+)\ufdd1")
 
 
@@ -17,7 +17,7 @@ def cite(key: str) -> str:
 
 
 def cited(paragraphs: Iterable[str]) -> list[str]:
-    """The keys, in alphabetical order."""
+    """The keys of the works that these paragraphs cite, in alphabetical order."""
     return sorted({key for paragraph in paragraphs for key in _CITATION.findall(paragraph)})
 
 

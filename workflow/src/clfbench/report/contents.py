@@ -50,7 +50,7 @@ def build_report(results: Results, drawn: Drawn) -> Report:
 
 
 def _by_choice(measures_of: dict[str, list[str]], blocks: Callable[[str, str], list[Block]], says_so: bool) -> Switch:
-    """The `blocks` of each validation and each of its measures. It `says_so` where a choice has none."""
+    """A switch over the `blocks` of each validation and measure. With `says_so`, a choice that has none gets a note."""
     absent = "No classifier has a value for the chosen measure under the chosen validation." if says_so else ""
     options: dict[str, list[Block]] = {
         view: [Switch("measure", {measure: present(blocks(view, measure)) for measure in measures}, absent)]
@@ -84,7 +84,7 @@ def _verdict(
 
 
 def _measures_in(results: Results, views: list[View]) -> list[str]:
-    """The study's own comes first, even if no classifier has a value for it."""
+    """The measures that have a value in these views. The study's own comes first, even if it has none."""
     defined = (name for name in results.measures if any(name in view.values for view in views))
     return list(dict.fromkeys([results.question.measure.name, *defined]))
 

@@ -31,14 +31,14 @@ ONE_PAGE_EACH = (
 
 @dataclass(frozen=True)
 class Said:
-    """The notes that stand before the data sets' sections, which therefore leave them out."""
+    """The notes that stand before the data sets' sections, and that those sections therefore leave out."""
 
     on_data: Collection[str] = ()
     under: dict[str, Collection[str]] = field(default_factory=dict)  # by view
 
 
 def for_own_measure(results: Results, *blocks: Block | None, subject: str = "") -> Switch:
-    """Blocks that hold only for the study's measure. Under another, a screen says that of their `subject`."""
+    """Blocks that are shown only under the study's measure. Under another, a note says that `subject` is absent."""
     measure = results.question.measure
     otherwise = f"{subject} given only for {measure.label}, the study’s measure." if subject else ""
     return Switch("measure", {measure.name: present(blocks)}, otherwise)

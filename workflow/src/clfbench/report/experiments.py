@@ -17,7 +17,7 @@ from clfbench.verdicts.wording import PICKING_A_VARIANT, estimate_decimals
 
 
 def experiment_sections(results: Results, drawn: Drawn, dataset: str, view: str) -> list[Section]:
-    """`dataset` can be ACROSS. Only what the verdict is about is printed."""
+    """The sections for one data set, or for ACROSS. The PDF has them only for the one that the verdict is about."""
     place, comparison = (dataset, view), results.comparisons[dataset][view]
     where: Where = "page" if dataset == results.scope else "screen"
     sections = [
@@ -51,7 +51,7 @@ def _under(comparison: Comparison) -> str:
 
 
 def _variants_table(comparison: Comparison, place: tuple[str, str]) -> Table | None:
-    """In the order of their values, and then the other classifiers."""
+    """A row for each variant, in the order of their values, and then one for each other classifier."""
     question = comparison.question
     if not question.variants:
         return None

@@ -59,13 +59,16 @@ def _plain_size(report: Report) -> int:
 
 
 def _packed(content: str) -> Markup:
-    """report.js puts the content in this element's place when it is to be shown."""
+    """The content compressed into a placeholder, which report.js replaces with it when it is to be shown."""
     data = base64.b64encode(gzip.compress(content.encode(), compresslevel=5, mtime=0)).decode()
     return Markup(f'<p class="note" data-packed="{data}">This part needs JavaScript.</p>')
 
 
 def _svg_address(svg: str) -> Markup:
-    """For an attribute in single quotes. An image cannot run scripts, and keeps its ids and styles to itself."""
+    """The SVG as an image's address, for an attribute in single quotes.
+
+    As an image it cannot run scripts, and its ids and styles cannot clash with the page's.
+    """
     for character, escaped in _URL_ESCAPES.items():
         svg = svg.replace(character, escaped)
     return Markup("data:image/svg+xml;charset=utf-8," + svg)
@@ -73,13 +76,13 @@ def _svg_address(svg: str) -> Markup:
 
 @lru_cache(maxsize=2**12)
 def _breakable(text: str, longest: int = LONGEST_PIECE) -> Markup:
-    """A longer word may break at its joints."""
+    """The text as HTML in which long words may break where their parts meet."""
     words = ([word] if len(word) <= longest else pieces(word) for word in text.split(" "))
     return Markup(" ".join("<wbr>".join(map(escape, word)) for word in words))
 
 
 def _is_broad(table: Table) -> bool:
-    """Whether its details must go under their values."""
+    """Whether the table is so wide that intervals and deviations must go under their values."""
     widths = (max(map(_length, column)) for column in table.columns)
     return sum(min(width, MOST_NAME_WIDTH) + 4 for width in widths) > LINE_CHARACTERS
 
@@ -89,12 +92,12 @@ def _length(cell: Cell) -> int:
 
 
 def _rows(rows: list[Row]) -> Markup:
-    """Here and not in the template, which would take many times as long over a large study's cells."""
+    """The rows as HTML. The template would take many times as long over a large study's tables."""
     return Markup("".join(f"<tr><th scope=row>{_breakable(row[0])}{''.join(map(_cell, row[1:]))}" for row in rows))
 
 
 def _cell(cell: Cell) -> str:
-    """The attributes hold all digits, for sorting and downloads."""
+    """One cell as HTML. Its attributes hold all digits, for sorting and downloads."""
     if isinstance(cell, str):
         return f"<td>{_breakable(cell)}"
     attributes = f'data-v="{"" if isnan(cell.number) else cell.number}"'

@@ -14,22 +14,22 @@ from clfbench.verdicts.wording import MOST_NAMES
 
 
 def caveats(comparison: Comparison) -> list[str]:
-    """Why its test applies, and what limits its claims."""
+    """The sentences that say why the comparison's test applies, and what limits its claims."""
     return list(map(prose, [comparison.verdict.why, *comparison.verdict.cautions]))
 
 
 def notes_on_splits(view: View) -> list[str]:
-    """They hold for every measure."""
+    """The notes on a view's splits, which hold for every measure."""
     return list(map(prose, view.evaluation.notes))
 
 
 def note(sentences: Iterable[str], said: Collection[str] = ()) -> Text:
-    """Without those that were `said` before."""
+    """The sentences as one note, without those that were `said` before."""
     return Text(" ".join(sentence for sentence in sentences if sentence not in said), "note")
 
 
 def headline(comparison: Comparison, measure: Measure, values: Mapping[str, Value]) -> str:
-    """The verdict for the study's measure. For another, it puts into words what the marks in its table show.
+    """The opening sentence for a measure: the verdict for the study's own, or else the table's marks in words.
 
     Across data sets, `values` are the means.
     """
@@ -64,7 +64,7 @@ def headline(comparison: Comparison, measure: Measure, values: Mapping[str, Valu
 
 
 def not_the_verdict(results: Results, view: str, measure: str) -> str:
-    """What a reader is told who looks at another validation or measure than the study's own."""
+    """A reminder of what the verdict rests on, for a reader who has chosen another validation or measure."""
     own = results.question.measure
     if (view, measure) == (results.views[0], own.name):
         return ""

@@ -22,7 +22,7 @@ WIN, TIE, LOSS = 1, 0, -1
 
 @dataclass(frozen=True)
 class MainTable:
-    """Of one measure under one validation."""
+    """The main table of one measure under one validation."""
 
     results: Results
     views: list[View]  # one for each data set
@@ -34,7 +34,7 @@ class MainTable:
 
     @cached_property
     def classifiers(self) -> list[str]:
-        """By their mean rank in the study's measure, so that every measure has the same columns."""
+        """The classifiers by their mean rank in the study's measure, so that every measure has the same columns."""
         return in_order(self.comparison, (name for view in self.views for name in view.classifiers))
 
     def table(self) -> Table:
@@ -52,7 +52,10 @@ class MainTable:
         return [title, *(values.get(name, NO_VALUE) for name in self.classifiers)]
 
     def _decimals(self, estimates: list[Estimate]) -> int:
-        """Scores from 0 to 1 line up. Others, such as times, can differ a thousandfold between data sets."""
+        """The decimals for one row.
+
+        Bounded measures have the same in all rows, while times can differ a thousandfold.
+        """
         return self._common_decimals if self.measure.is_bounded else estimate_decimals(self.measure, estimates)
 
     @cached_property
@@ -104,7 +107,7 @@ class MainTable:
 
     @cached_property
     def _standings(self) -> dict[str, dict[str, Standing]]:
-        """By data set, of those that have any."""
+        """How the classifiers stand against the baseline or the best, on each data set that has a test."""
         baseline, name = self.comparison.baseline, self.measure.name
         found = {view.dataset: standings_against(baseline, view.comparison, name) for view in self.views}
         return {dataset: standings for dataset, standings in found.items() if standings}

@@ -180,7 +180,7 @@ def tuning_table(view: View) -> Table:
 
 
 def _winning_values(winners: list[object], is_drawn: bool) -> list[tuple[Cell, int]]:
-    """With how often each won: numbers in their order, and then the other values, the commonest first.
+    """The tuned values with how often each won: numbers in their order, and then the others, commonest first.
 
     Numbers that were drawn from a range hardly ever win twice, so they are summed up.
     """

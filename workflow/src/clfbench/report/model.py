@@ -38,7 +38,7 @@ Row: TypeAlias = Sequence[Cell]
 
 @dataclass(frozen=True)
 class Table:
-    """All its text is literal, and its first column names the row."""
+    """A table whose first column names the rows. Its text is literal, and holds no markup."""
 
     path: tuple[str, ...]  # unique, such as (data set, view, "costs"); it names the table's files
     title: str
@@ -59,7 +59,7 @@ class Table:
 
     @cached_property
     def is_numeric(self) -> list[bool]:
-        """Of each column."""
+        """For each column, whether it holds numbers."""
         return [any(isinstance(cell, Value) for cell in column) for column in self.columns]
 
 
@@ -76,7 +76,7 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Figures:
-    """Side by side as far as they fit."""
+    """Figures that stand side by side, as far as they fit."""
 
     path: tuple[str, ...]  # the start of their downloads' file names
     figures: "list[WrittenFigure]"
@@ -133,7 +133,7 @@ def _is_empty(block: Block) -> bool:
 
 
 def present(blocks: Iterable[Block | None]) -> list[Block]:
-    """Without those that do not apply or turned out empty."""
+    """The blocks without those that do not apply or turned out empty."""
     return [block for block in blocks if block is not None and not _is_empty(block)]
 
 

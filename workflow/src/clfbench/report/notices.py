@@ -19,7 +19,7 @@ def prose(message: str) -> str:
 
 
 def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    """The second of each pair, gathered under the first."""
+    """For each first item of these pairs, the distinct second items that go with it."""
     groups: dict[str, dict[str, None]] = {}
     for key, member in pairs:
         groups.setdefault(key, {})[member] = None
@@ -27,7 +27,7 @@ def grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 
 
 def datasets_of(sentences: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
-    """From the sentences of each data set to the data sets of each sentence."""
+    """Given the sentences of each data set, the data sets of each sentence."""
     return grouped((sentence, dataset) for dataset, each in sentences.items() for sentence in each)
 
 
@@ -77,7 +77,7 @@ def failures(results: Results, worded: Worded = str) -> list[str]:
 
 
 def _places(results: Results, validations_of: dict[str, list[str]]) -> str:
-    """Data sets, with their validations unless it is all of them."""
+    """Where a classifier failed, in words: the data sets, each with its validations unless it failed under all."""
     assert results.study is not None
     places = {}
     for dataset, validations in validations_of.items():
@@ -95,7 +95,7 @@ def warnings_of(results: Results, worded: Worded = str) -> list[str]:
 
 
 def fit_warnings(results: Results, worded: Worded = str) -> list[str]:
-    """The commonest first. Messages that differ only in their numbers count as one."""
+    """The warnings from training, commonest first. Messages that differ only in their numbers count as one."""
     counts: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], str] = {}
     for (*_, classifier), fits in results.fits.items():

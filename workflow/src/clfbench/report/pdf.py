@@ -100,7 +100,7 @@ class _Pages:
             self.items[-2:] = [self.items[-1] | {"floats": True, "heading": self.items[-2]}]
 
     def _unsaid(self, title: str, caption: str) -> list[str]:
-        """Its first sentence, and those that no earlier caption of the same title has had."""
+        """A caption's first sentence, and those that no earlier caption with the same title has had."""
         first, *others = re.split(r"(?<=\.) (?=[A-Z])", caption)
         return [first, *(sentence for sentence in others if (title, sentence) not in self.said)]
 
@@ -132,7 +132,7 @@ class _Pages:
         self._put("figures", height * scale + below, figures=shown, is_tall=is_tall, floats=floats, heading=None)
 
     def _table(self, table: Table) -> None:
-        """Details stand beside their values unless the table takes fewer bands with them underneath."""
+        """Add a table. Intervals stand beside their values, unless it needs fewer bands with them underneath."""
         beside = fitted(table, TABLE_CHARACTERS, lambda it: len(it.text) + len(_detail(it)) * 3 // 4 + 1)
         under = fitted(table, TABLE_CHARACTERS, lambda it: max(len(it.text), len(_detail(it)) * 3 // 4) + 1)
         is_stacked = len(under.bands) < len(beside.bands)
@@ -182,5 +182,5 @@ def _cell(cell: Cell, wrap: int, is_name: bool) -> str | dict[str, object]:
 
 
 def _detail(value: Value) -> str:
-    """Without brackets, an interval would run on from the number before it."""
+    """A value's interval or deviation. An interval gets brackets, so that it does not run on from the number."""
     return f"({value.detail})" if value.bounds else value.detail

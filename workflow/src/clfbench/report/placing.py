@@ -11,13 +11,13 @@ Drawn: TypeAlias = Mapping[Place, WrittenFigure]
 
 
 def figures_named(drawn: Drawn, dataset: str, view: str, names: Iterable[str]) -> Figures:
-    """Those of them that apply. `view` is empty for figures of the whole data set."""
+    """The named figures, as far as they were drawn. `view` is empty for figures of the whole data set."""
     places = (Place(name, dataset, view) for name in names)
     return Figures((dataset, view) if view else (dataset,), [drawn[place] for place in places if place in drawn])
 
 
 def figures_at(drawn: Drawn, dataset: str, view: str, section: ReportSection, *prominent: Prominence) -> Figures:
-    """Those of one section that have one of the given prominences, or else any."""
+    """The figures of one section that have one of the given prominences. If none is given, any will do."""
     names = (
         name
         for name, declaration in FIGURES.items()

@@ -25,7 +25,7 @@ def setting(value: object, digits: int = 12) -> str:
 
 
 def _part(value: object) -> str:
-    """The name that a Pipeline, an ensemble or a ColumnTransformer gives to a part tells a reader nothing."""
+    """One item of a list in words. The name that a Pipeline or ensemble gives to a part is left out."""
     match value:
         case [str(), {"class": _} as estimator]:
             return setting(estimator)
@@ -49,6 +49,6 @@ def with_params(class_path: str, params: Mapping[str, object]) -> str:
 
 
 def _name_and_settings(class_path: str, params: Mapping[str, object]) -> tuple[str, str]:
-    """The number of cores is left out. It changes no result, and -1 does not say how many a fit got."""
+    """A class's name and its params in words. The number of cores is left out, since it changes no result."""
     name = class_path.partition("@")[0].rpartition(".")[2]  # an object from a notebook is `Name@hash`
     return name, ", ".join(f"{key} = {setting(value)}" for key, value in params.items() if key not in THREAD_PARAMS)

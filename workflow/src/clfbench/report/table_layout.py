@@ -7,7 +7,7 @@ from math import ceil
 from clfbench.formatting import wrapped
 from clfbench.report.model import Row, Table, Value
 
-NAME_WIDTHS = (70, 40, 28, 24, 20)  # at which text can wrap
+NAME_WIDTHS = (70, 40, 28, 24, 20)  # the widths at which wrapping the text is tried
 HEADING_WIDTH = 12
 BOLD = 1.15  # how much wider the letters of a heading are
 GAP = 2  # between columns
@@ -15,7 +15,7 @@ BAND_LINES = 3  # for its title and the space around it
 
 
 def runs(sizes: Sequence[int], room: int) -> list[range]:
-    """The indices in as few runs of equal length as have room."""
+    """Divide the indices into as few ranges of equal length as possible, so that the sizes in each fit `room`."""
     for count in range(min(len(sizes), ceil(sum(sizes) / room)), len(sizes) + 1):
         length = ceil(len(sizes) / count)
         found = [range(start, min(start + length, len(sizes))) for start in range(0, len(sizes), length)]
@@ -26,7 +26,7 @@ def runs(sizes: Sequence[int], room: int) -> list[range]:
 
 @dataclass(frozen=True)
 class Fitted:
-    """Numbers cannot wrap, so a table with too many continues below in further bands, each with the first column."""
+    """How a table is laid out. One that is too wide is cut into *bands* of columns, each with the first column."""
 
     wrap: int  # the width at which text in cells wraps
     widths: list[int]  # of each column
@@ -35,7 +35,7 @@ class Fitted:
 
 
 def fitted(table: Table, room: int, width_of: Callable[[Value], int]) -> Fitted:
-    """In one band if it can be, with the widest names that allow it, and else in as few lines as it can be."""
+    """Lay out a table in one band if possible, with the widest names that allow it, or else in the fewest lines."""
     of_values = [max((width_of(it) for it in column if isinstance(it, Value)), default=0) for column in table.columns]
     of_headings = [ceil(BOLD * _longest(wrapped(heading, HEADING_WIDTH))) for heading in table.header]
     options = []
@@ -62,7 +62,7 @@ def fitted(table: Table, room: int, width_of: Callable[[Value], int]) -> Fitted:
 
 
 def line_count(row: Row, wrap: int, is_stacked: Callable[[Value], object] = lambda _: False) -> int:
-    """In lines. A value that `is_stacked` has its detail underneath."""
+    """The lines that a row takes. A value that `is_stacked` has its detail on a second line."""
     return max(len(wrapped(it, wrap)) if isinstance(it, str) else 2 if is_stacked(it) else 1 for it in row)
 
 

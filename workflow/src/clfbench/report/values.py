@@ -35,16 +35,17 @@ def tally(wins: int, ties: int, losses: int) -> Value:
 
 
 def standings_against(baseline: str | None, comparison: Comparison, measure: str) -> dict[str, Standing]:
-    """Of those that were tested against the baseline or, without one, against the best.
+    """How each classifier stands against the baseline or, without one, against the best.
 
-    Where the baseline has no value, the others are tested against the best instead. A table cannot mix the two.
+    Where the baseline has no value, the others were tested against the best instead. Those results are left out, since
+    a table cannot mix the two.
     """
     references = comparison.best.get(measure, []) if baseline is None else [baseline]
     return {name: it for name, it in comparison.standings.get(measure, {}).items() if it.against in references}
 
 
 def marked(values: Mapping[str, Value], comparison: Comparison, measure: str, baseline: str | None) -> dict[str, Value]:
-    """By classifier. The best is bold, unless all are equal."""
+    """The classifiers' values with their marks. The best is bold, unless all are equal."""
     differ = len({it.number for it in values.values() if not isnan(it.number)}) > 1
     best = comparison.best.get(measure, []) if differ else []
     claims = {name: it.claim for name, it in standings_against(baseline, comparison, measure).items() if it.claim}
@@ -57,7 +58,7 @@ def marked(values: Mapping[str, Value], comparison: Comparison, measure: str, ba
 
 
 def marks_explained(comparison: Comparison) -> str:
-    """For a caption, without a full stop."""
+    """What the marks mean, as a clause for a caption."""
     if comparison.baseline is None:
         return f"{WORSE} marks one that is significantly worse than the best"
     baseline = comparison.question.label(comparison.baseline)
@@ -69,7 +70,7 @@ def tests_named(tests: Collection[str]) -> str:
 
 
 def estimate_values(measure: Measure, estimates: Mapping[str, Estimate], comparison: Comparison) -> dict[str, Value]:
-    """By classifier. Times and sizes are shown without their intervals."""
+    """Each classifier's estimate as a marked cell. Times and sizes are shown without their intervals."""
     decimals = estimate_decimals(measure, estimates.values())
     values = {
         name: plain(it.value, decimals)

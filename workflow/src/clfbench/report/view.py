@@ -1,4 +1,8 @@
-"""One data set under one validation, as the tables take it."""
+"""One data set's results in one view, as the tables take them.
+
+A *view* is one way of scoring a validation's predictions. Most validations have one, which has their name. A validation
+that hides labels has a second, on the hidden rows.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -30,7 +34,7 @@ class View:
 
     @cached_property
     def classifiers(self) -> dict[str, str]:
-        """Their labels, in the order of its tables."""
+        """The classifiers' labels by their names, in the order in which tables list them."""
         names = in_order(self.comparison, self.evaluation.assessments)
         return {name: self.results.question.label(name) for name in names}
 
@@ -39,7 +43,7 @@ class View:
 
     @cached_property
     def values(self) -> dict[str, dict[str, Value]]:
-        """By measure, then classifier; only measures that some classifier has."""
+        """The table cells by measure and then classifier, for the measures that some classifier has."""
         values = {}
         for name, measure in self.results.measures.items():
             estimates = self.estimates(name)

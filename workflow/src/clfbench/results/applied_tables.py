@@ -46,7 +46,7 @@ def _subgroups(results: Results) -> Rows:
 
 
 def _rows(results: Results) -> Rows:
-    """The hardest first. Where an archive has left the ids out, they are empty."""
+    """How often each row was misclassified, the hardest first. The ids are empty where an archive has left them out."""
     for dataset, ids in results.ids.items():
         assert results.study is not None
         for validation in results.study.validations_of(dataset):

@@ -21,7 +21,7 @@ SIDES = ("test", "seen")
 
 
 def split_digest(splits: Splits, number: int) -> str:
-    """What tells the fits of a series apart: the split's rows, and its number, which seeds the fit.
+    """A hash of a split's rows and of its number, which seeds the fit. It tells the fits of a series apart.
 
     Named test files share their fit, so their rows do not count.
     """
@@ -36,12 +36,12 @@ def split_digest(splits: Splits, number: int) -> str:
 @dataclass(frozen=True)
 class Batch:
     path: Path
-    seconds: dict[str, float]  # that each fit took, by its split's digest
+    seconds: dict[str, float]  # how long each fit took, by its split's digest
     watched: list[Watched]
 
 
 def write_batch(series: Path, fits: Sequence[Fit], seconds: dict[str, float], watched: list[Watched]) -> Path:
-    """`seconds` has an entry for each fit, in order."""
+    """Store these fits in the folder of their series. `seconds` has an entry for each fit, in the same order."""
     parts: list[Predictions] = [getattr(fit, side) for fit in fits for side in SIDES]
     table = pa.table(
         {
@@ -62,7 +62,7 @@ def write_batch(series: Path, fits: Sequence[Fit], seconds: dict[str, float], wa
 
 
 def read_batch(path: Path) -> dict[str, Fit]:
-    """By the digest of their splits."""
+    """The fits in a batch, by the digests of their splits."""
     with pa.OSFile(str(path)) as file:
         table = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
     about = table.schema.metadata
@@ -80,7 +80,7 @@ def read_batch(path: Path) -> dict[str, Fit]:
 
 
 def usable_batches(series: Path, study_folder: Path, since: float = 0) -> list[Batch]:
-    """Newest first: those made after `since`, from the user's files as they are now."""
+    """The batches that were made after `since`, and from the user's files as they are now. The newest comes first."""
     batches = []
     for path in sorted(series.glob("*.arrow"), reverse=True):
         if int(path.name.partition("-")[0]) / 1e9 < since:
@@ -97,7 +97,7 @@ def usable_batches(series: Path, study_folder: Path, since: float = 0) -> list[B
 
 
 def latest_fits(batches: Iterable[Path], splits: Splits) -> list[Fit]:
-    """Those of these splits. A split that was fitted more than once gives its latest fit."""
+    """The fits of these splits in the batches. A split that was fitted more than once gives its latest fit."""
     wanted = {split_digest(splits, number) for number in range(APPARENT, len(splits))}
     fits: dict[str, Fit] = {}
     for batch in sorted(batches):

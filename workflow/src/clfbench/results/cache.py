@@ -17,7 +17,7 @@ HARMLESS = {
 
 
 class _RecordsOnly(pickle.Unpickler):
-    """A results folder may come from someone else, and opening it must not run code that it holds."""
+    """Unpickles only known records, since results may come from someone else and must not run code on opening."""
 
     def find_class(self, module: str, name: str) -> Any:
         if name in HARMLESS.get(module, ()):

@@ -84,7 +84,7 @@ def written_files(results: Path) -> list[str]:
 
 
 def note_doubtful(results: Path, names: Iterable[str]) -> None:
-    """These files are removed by the next `keep_only` that does not name them."""
+    """Note files that may be obsolete. The next `keep_only` removes them, unless it names them."""
     path = results / WRITTEN / "files.json"
     write_json(path, {"files": sorted({*names, *_listings(results).get(path, [])})})
 
@@ -98,7 +98,7 @@ def keep_only(results: Path, files: Iterable[Path]) -> None:
 
 
 def _remove(results: Path, names: Iterable[str]) -> None:
-    """These files under `results`, and the folders that this leaves empty."""
+    """Remove these files under `results`, and the folders that this leaves empty."""
     for name in map(Path, names):
         if not name.is_absolute() and ".." not in name.parts:
             (results / name).unlink(missing_ok=True)

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 def evaluate_curve(results: Results, dataset: str, validation: str, whole: Evaluation) -> list[CurvePoint]:
-    """Smallest first, and last the validation itself, whose evaluation is `whole`. Empty without `train_size`."""
+    """The points of a learning curve, smallest first, or none if the validation has no `train_size`.
+
+    The last point is the validation itself, whose evaluation is `whole`.
+    """
     assert results.study is not None
     points = []
     for name, reduced in results.study.sizes_of(validation).items():
@@ -31,7 +34,10 @@ def _point(size: float, splits: Splits, evaluation: Evaluation) -> CurvePoint:
 
 
 def curve_of(results: Results, dataset: str, view: str) -> list[CurvePoint]:
-    """Across data sets it holds only the study's measure, as a mean over those that the comparison there uses."""
+    """A data set's learning curve.
+
+    For ACROSS, it is the mean curve of the study's measure over the compared data sets.
+    """
     if dataset != ACROSS:
         return results.evaluations[dataset][view].learning_curve
     if results.study is None or not any(method.train_size for method in results.study.validation.values()):
@@ -44,7 +50,7 @@ def curve_of(results: Results, dataset: str, view: str) -> list[CurvePoint]:
 
 
 def _mean(points: tuple[CurvePoint, ...], weights: list[float], measure: str) -> CurvePoint:
-    """Of one size. A classifier that lacks a value on some data set has no mean."""
+    """The mean of several data sets' points at one size. A classifier that lacks one of them has no mean."""
     means = {
         name: {measure: Estimate(fmean([point.estimates[name][measure].value for point in points], weights))}
         for name in points[0].estimates

@@ -60,7 +60,7 @@ def results_of_scores(
 
 
 def options_of(results: Results, design: Mapping[str, Any]) -> dict[str, Any]:
-    """With these, `results_of_scores` gets the same results from their own table of scores."""
+    """The options with which `results_of_scores` makes these results again from their own table of scores."""
     question, designs = results.question, [it.design for *_, it in results.each_evaluation()]
     design = dict(design)
     if designs[0].traits.has_even_folds:  # the user's table may have shown its repeats, which ours does not

@@ -32,7 +32,7 @@ def view_labels(study: Study) -> dict[str, str]:
 
 
 def evaluate_validation(results: Results, dataset: str, validation: str) -> dict[str, Evaluation]:
-    """By view."""
+    """The evaluations of one data set under one validation, by view."""
     assert results.study is not None
     entry, problem = results.study.datasets[dataset], results.problems[dataset]
     splits, cells = results.splits[dataset, validation], results.cells[dataset, validation]
@@ -54,7 +54,7 @@ def evaluate_validation(results: Results, dataset: str, validation: str) -> dict
 
 
 def compare_on(results: Results, dataset: str) -> dict[str, Comparison]:
-    """By view. `dataset` may be ACROSS."""
+    """The comparisons on one data set, or on ACROSS, by view."""
     if dataset != ACROSS:
         evaluations = results.evaluations[dataset]
         return {view: compare_within(each, results.question, results.measures) for view, each in evaluations.items()}

@@ -36,9 +36,10 @@ def open_results(
     locate: Callable[[Path], Path] | None = None,
     cache: Iterable[Path] | None = None,
 ) -> Results:
-    """`locate` finds a file by its path within `folder`. `cache` lists the cached steps that may be used.
+    """The study's results in `folder`. What no step has cached is computed from the stored predictions.
 
-    By default, files are read from the folder as it is. What is not cached is computed from the stored predictions.
+    By default, files are read from the folder as it is. Otherwise `locate` finds a file by its path within the folder,
+    and `cache` lists the cached files that may be used.
     """
     find = locate or folder.joinpath
     cached_in = None if cache is None else {file.parent: file for file in cache}

@@ -61,7 +61,7 @@ def records_in(results: Path) -> list[Record]:
 
 
 def history(study_file: Path) -> list[Record]:
-    """Oldest first, and never empty."""
+    """The study's recorded runs, oldest first. It is an error if there is none."""
     if study_file.is_dir():
         raise UserError(f"{study_file} is a folder. Name the study file in it.")
     results = results_of(study_file)

@@ -68,8 +68,8 @@ class Results:
     def verdict(self) -> Verdict:
         """The study's conclusion in words, under its first validation and across all its data sets.
 
-        Its `headline` is one sentence; `findings` and `cautions` are lists of sentences; `why` names the test; and
-        `supported` says whether the leader is significantly better than all that it was tested against.
+        Its `headline` says who leads and how surely, `findings` and `cautions` are lists of sentences, and `why` names
+        the test. `supported` says whether the leader is significantly better than every other classifier.
         """
         return self.stored_verdict or self.headline.verdict
 
@@ -169,7 +169,7 @@ class Results:
 
     @cached_property
     def views(self) -> list[str]:
-        """The first decides the verdict."""
+        """The names of the views that have results. The first decides the verdict."""
         return [view for view in self.view_labels if any(view in views for views in self.evaluations.values())]
 
     @cached_property
@@ -177,7 +177,7 @@ class Results:
         return self.comparisons[self.scope][self.views[0]]
 
     def validation_label(self, stored_name: str) -> str:
-        """Also of a learning curve's size."""
+        """The label of a validation, or of one size of its learning curve."""
         validation, _, size = stored_name.partition(SIZE)
         return self.view_labels[validation] + (f", training size {size_label(float(size))}" if size else "")
 

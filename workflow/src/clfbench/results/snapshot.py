@@ -12,10 +12,10 @@ MOST_BYTES, MOST_FILES = 100_000_000, 2000
 
 
 class Snapshot:
-    """Results are read only when they are asked for, and must not then be a mix of two runs.
+    """Keeps the files of one run, so that results which are read only later do not mix two runs.
 
-    Files are copied aside, the smallest first. Of very large results the rest is left in place, and refused if it has
-    changed by the time it is needed.
+    Files are copied aside, the smallest first. Of very large results the rest stay in place, and are refused if they
+    have changed by the time that they are needed.
     """
 
     def __init__(self, folder: Path, names: Iterable[Path]) -> None:
@@ -33,7 +33,7 @@ class Snapshot:
         return name in self._stamps
 
     def locate(self, name: Path) -> Path:
-        """`name` is a path within the results folder."""
+        """Where to read a file, given its path within the results folder."""
         if name in self._copied:
             return self._copied[name]
         if name not in self:

@@ -14,12 +14,12 @@ GIVEN = (paths.FACTS, paths.SPLITS, *paths.CELL)
 
 
 def stored_study(manifest: Mapping[str, Any], results: Path) -> Study:
-    """Validating fills in the keys that were added since the results were stored."""
+    """The study that a manifest records, with defaults for the keys that have been added since."""
     return upgraded(Study.model_validate(manifest["study"]), manifest, results)
 
 
 def upgraded(study: Study, manifest: Mapping[str, Any], results: Path) -> Study:
-    """With what an earlier format version left unsaid, so that its predictions are scored as they were then."""
+    """The study with the defaults of an earlier format spelt out, so that its predictions are scored as they were."""
     if manifest.get("trained", manifest).get("format_version", 1) > 1:
         return study
     # Version 1 kept no predictions of the audit, and always took the rarer of two classes as the positive one.
@@ -33,19 +33,19 @@ def upgraded(study: Study, manifest: Mapping[str, Any], results: Path) -> Study:
 
 
 def stored_files(study: Study, *patterns: str) -> Iterator[Path]:
-    """The paths within the results folder, for all of the study's names."""
+    """The files that these patterns give for all the study's cells, as paths within the results folder."""
     for pattern in patterns:
         yield from dict.fromkeys(paths.fill(pattern, **cell._asdict()) for cell in study.cells())
 
 
 def missing_files(study: Study, results: Path, *patterns: str) -> str:
-    """A short list for a message; empty if all are there."""
+    """The stored files that are missing, as a short list for a message. Empty if all are there."""
     missing = [file for file in stored_files(study, *patterns) if not (results / file).is_file()]
     return listing([f"{results.name}/{file}" for file in missing], most=3)
 
 
 def stored_checksum(study: Study, results: Path) -> str:
-    """It changes whenever a cell is trained or a data set is read differently."""
+    """A checksum that changes whenever a cell is trained or a data set is read differently."""
     checksum = hashlib.sha256()
     for file in sorted(stored_files(study, paths.FACTS, paths.FITS)):
         checksum.update((results / file).read_bytes())
@@ -53,7 +53,7 @@ def stored_checksum(study: Study, results: Path) -> str:
 
 
 def is_as_recorded(manifest: Mapping[str, Any], results: Path) -> bool:
-    """False after a later run has replaced some predictions and then stopped."""
+    """Whether the stored files are those of this manifest. They are not if a later run stopped halfway."""
     try:
         return bool(stored_checksum(stored_study(manifest, results), results) == manifest["stored"])
     except FileNotFoundError:

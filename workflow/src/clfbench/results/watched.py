@@ -53,7 +53,7 @@ def watched_file(path: Path, study_folder: Path) -> Watched:
 
 
 def fingerprint(path: Path) -> str:
-    """Of a file's content. For Python source, comments and layout do not count. Empty if there is no such file."""
+    """A hash of a file's content, or empty if there is no such file. In Python source, comments do not count."""
     return _fingerprint(path, _stamp(path))
 
 

@@ -13,7 +13,10 @@ BY_MAJORITY = "always predicting the majority class"
 
 
 def _against_majority(evaluation: Evaluation, classifier: str, question: Question) -> WithinDataset | None:
-    """None where constant predictions have no value, as for MCC, or one that only the splits gave them."""
+    """The classifier compared with always predicting the majority class.
+
+    None where that rule has no value, as for MCC, or has one that is only an artefact of the splits.
+    """
     if evaluation.majority is None or question.measure.compute is None:
         return None
     estimate = evaluation.majority.estimates[question.measure.name]
@@ -24,7 +27,7 @@ def _against_majority(evaluation: Evaluation, classifier: str, question: Questio
 
 
 def unbeaten_reference(evaluation: Evaluation, classifier: str, question: Question) -> tuple[str, float] | None:
-    """The name and value of the reference, if the classifier's estimate is no better."""
+    """The name and value of the majority rule or of guessing, if the classifier's estimate is no better."""
     estimate = evaluation.assessments[classifier].estimates[question.measure.name]
     pair = _against_majority(evaluation, classifier, question)
     name, value = ("guessing", estimate.by_guessing) if pair is None else (BY_MAJORITY, pair.values[MAJORITY])
@@ -32,7 +35,7 @@ def unbeaten_reference(evaluation: Evaluation, classifier: str, question: Questi
 
 
 def reference_remarks(evaluation: Evaluation, classifier: str, question: Question) -> list[str]:
-    """One sentence, or none if the classifier is clearly the better."""
+    """A sentence that warns if the classifier is not clearly better than the majority rule or guessing."""
     estimate = evaluation.assessments[classifier].estimates[question.measure.name]
     label, measure = question.label(classifier), question.measure.label
 

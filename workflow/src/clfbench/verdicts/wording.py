@@ -42,7 +42,7 @@ FINDINGS: dict[Outcome, str] = {
 
 
 def estimate_decimals(measure: Measure, estimates: Iterable[Estimate]) -> int:
-    """The same in the verdict, its tables, its figure and the paper's numbers. They follow the intervals' widths."""
+    """The decimals for these estimates, wherever they are shown. They follow the widths of the intervals."""
     estimates = list(estimates)
     sizes = [abs(it.value) for it in estimates if isfinite(it.value) and it.value]
     three_digits = decimals_for(*(size / 10 for size in sizes), default=0)
@@ -60,14 +60,14 @@ def estimate_decimals(measure: Measure, estimates: Iterable[Estimate]) -> int:
 
 
 def difference_decimals(differences: Sequence[Difference]) -> int:
-    """The same in the verdict, its table and the paper's numbers. A wide interval does not round them all to 0."""
+    """The decimals for these differences, wherever they are shown. A wide interval does not round them all to 0."""
     for_sizes = decimals_for(*(abs(pair.value) for pair in differences))
     for_widths = decimals_for(*(pair.high - pair.low for pair in differences), default=for_sizes)
     return max(for_widths, min(for_sizes - 1, for_widths + 2))
 
 
 def chance_of_equivalence(pair: Difference, is_across: bool) -> float:
-    """As it is shown. Two or three data sets that happen to agree would give over 99%, so too few get none."""
+    """The probability of equivalence to show. Too few data sets get none, since two that agree give over 99%."""
     return nan if is_across and pair.outcome == "too_little_data" else pair.p_equivalent
 
 
@@ -77,7 +77,7 @@ def p_text(p: float) -> str:
 
 
 def about_picking(question: Question, order: Sequence[str]) -> list[str]:
-    """For the headline, where the leader is the best of a family."""
+    """A warning for the headline, if the leader is the best of a family of variants."""
     families = list(families_of(question.variants, order).values())
     if not families or len(families[0]) == 1:
         return []
@@ -98,10 +98,10 @@ class Wording:
     left_out: Sequence[str]
     differences: Sequence[Difference]
     baseline: str | None  # the one that was used
-    block: str  # what wins and losses count: "split", "data set" or "test row"
+    block: str  # the thing on which a classifier wins or loses: "split", "data set" or "test row"
 
     def names(self, classifiers: Iterable[str], most: int = MOST_NAMES, joined_by: str = "and") -> str:
-        """Several variants of one family are counted, so that a sentence stays short."""
+        """The classifiers as a list in a sentence. Many variants of one family are counted and not named."""
         variants = self.question.variants
         items: list[str] = []
         for family in families_of(variants, classifiers).values():
@@ -124,7 +124,7 @@ class Wording:
         return len(beaten) == len(self.order) + len(self.left_out) - 1
 
     def headline(self, lead: str, leaders: Sequence[str]) -> str:
-        """`lead` says who is ahead; this adds what the tests make of it."""
+        """Complete `lead`, which says who is ahead, with what the tests make of it."""
         leader = "it" if len(leaders) == 1 else self.names(self.order[:1])
         if self.supported and len(self.against) > 1:
             return f"{lead}, and {leader} is significantly better than every other classifier."
@@ -140,14 +140,14 @@ class Wording:
         return f"{lead}, {'and' if set(self.against.values()) == {'better'} else 'but'} {'; '.join(clauses)}."
 
     def absences(self) -> list[str]:
-        """For the headline, so that the terminal names them too."""
+        """A sentence that names the classifiers that are left out. It is in the headline, which the terminal shows."""
         if not self.left_out or not self.order:
             return []
         verbs = "has no {} and is" if len(self.left_out) == 1 else "have no {} and are"
         return [f"{self.names(self.left_out)} {verbs.format(self.question.measure.label)} left out."]
 
     def findings(self) -> list[str]:
-        """The pairs of the leader or the baseline, and then others that differ."""
+        """A sentence for each pair of the leader or the baseline, and then for other pairs that differ."""
         main = self.baseline or self.order[0]
         pairs = [pair for pair in self.differences if main in (pair.a, pair.b)]
         pairs += [pair for pair in self.differences if main not in (pair.a, pair.b) and pair.outcome in SIGNIFICANT]

@@ -55,7 +55,7 @@ def _stopping(stopping: EarlyStopping) -> str:
 
 
 def _applied(results: Results, classifier: str) -> set[str]:
-    """What its fits noted of the choices that depend on the estimator and the data, such as `unscaled`."""
+    """The words, such as `unscaled`, in which a classifier's fits noted what their preprocessing really did."""
     return {word for (*_, name), fits in results.fits.items() if name == classifier for word in fits.applied}
 
 

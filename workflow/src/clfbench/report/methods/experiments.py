@@ -14,7 +14,7 @@ from clfbench.study.variants import families_of
 
 
 def named(study: Study, classifiers: Iterable[str], opens_sentence: bool = False) -> list[str]:
-    """Their labels. Variants are named by their family, with the values that set them apart from the rest of it."""
+    """The classifiers as a sentence names them. Several variants are named by their family and what they share."""
     labels, variants = study.labels("classifiers"), study.variants
     each = "Each" if opens_sentence else "each"
     whole, names = families_of(variants, study.classifiers), []
@@ -33,7 +33,7 @@ def named(study: Study, classifiers: Iterable[str], opens_sentence: bool = False
 
 
 def described_family(study: Study, members: list[str]) -> str:
-    """Each class among them, with the params that its variants share and the values of those that they do not."""
+    """A family in words: each of its classes, with the params that its variants share and those that vary."""
     by_class = grouped((str(study.classifiers[name].class_path), name) for name in members)
     classes = [_described_class(path, [study.classifiers[name] for name in names]) for path, names in by_class.items()]
     return f"{counted(len(members), 'variant')} of {study.variants[members[0]].label} ({'; '.join(classes)})"

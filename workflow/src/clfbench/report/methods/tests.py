@@ -66,7 +66,7 @@ def _named(tests: Iterable[str]) -> list[str]:
 
 
 def _deciding(comparisons: Iterable[Comparison]) -> str:
-    """The pairwise tests. They can differ between data sets, as only some have groups or two classes."""
+    """The deciding pairwise tests in words. They can differ between data sets, as when only some have groups."""
     choices = dict.fromkeys(
         tuple(dict.fromkeys(test.test for test in it.tests if test.decides and test.a)) for it in comparisons
     )

@@ -22,7 +22,7 @@ SOFTWARE = {
 
 
 def methods(results: Results) -> list[str]:
-    """Its paragraphs. Each part yields whole sentences, and none where it does not apply."""
+    """The paragraphs of the methods text. Each part yields whole sentences, or nothing where it does not apply."""
     if study := results.study:
         paragraphs = [
             [

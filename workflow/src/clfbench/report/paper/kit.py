@@ -27,7 +27,7 @@ ACCENTS = {"\N{COMBINING DIAERESIS}": '"', "\N{COMBINING CARON}": "v ", "\N{COMB
 
 
 def write_paper(report: Report, results: Results, folder: Path, formats: Collection[str]) -> list[Path]:
-    """`formats` are as in the study's `report.tables`."""
+    """Write the paper kit, and return its files. `formats` are as in the study's `report.tables`."""
     written = []
     for name, content in _files(report, results, formats):
         write(folder / name, content)
@@ -36,7 +36,7 @@ def write_paper(report: Report, results: Results, folder: Path, formats: Collect
 
 
 def paper_tables(report: Report, results: Results) -> list[Table]:
-    """In the report's order. Each title says which data set its table is about."""
+    """The tables that the paper kit has, in the report's order. Each title names the table's data set."""
     tables = {it.path: it for it in walk(report.sections) if isinstance(it, Table) and it.for_paper}
     labels = results.dataset_labels
     return [
@@ -60,7 +60,7 @@ def _files(report: Report, results: Results, formats: Collection[str]) -> Iterat
 def _for_office(
     tables: list[Table], paragraphs: list[str], results: Results, formats: Collection[str]
 ) -> Iterator[tuple[str, bytes]]:
-    """Their libraries are slow to import, so only a study that asks for these files pays for them."""
+    """The files for Word and Excel. Their libraries are slow to import, and so are imported only on request."""
     headed: dict[str, list[Table]] = {}
     for table in tables:
         dataset, *view, _ = table.path

@@ -52,7 +52,7 @@ def latex_table(table: Table, typeset: Mapping[str, str]) -> str:
 
 
 def _width(value: Value) -> int:
-    """An interval stands under its value, and a standard deviation beside it. Both are in smaller type."""
+    """A value's width in characters. An interval stands under it and a deviation beside it, both in smaller type."""
     detail = len(value.detail) * 3 // 4
     return max(len(value.text), detail) if value.bounds else len(value.text) + detail
 

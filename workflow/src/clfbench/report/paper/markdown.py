@@ -9,7 +9,7 @@ from clfbench.report.model import Cell, Table
 
 @lru_cache(maxsize=2**14)
 def markdown(text: str) -> str:
-    """Text that stays literal."""
+    """The text, escaped so that Markdown shows it as it is."""
     return re.sub(r"[\\`*_\[\]<>&|$#~^@]|-(?=-)", r"\\\g<0>", one_line(text))
 
 

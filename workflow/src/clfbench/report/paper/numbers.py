@@ -28,7 +28,7 @@ def study_rows(results: Results) -> Iterator[Row]:
 
 
 def dataset_rows(results: Results, dataset: str) -> Iterator[Row]:
-    """`dataset` can be ACROSS."""
+    """The numbers of one data set, or of ACROSS."""
     if facts := results.facts.get(dataset):
         for name in ("rows", "missing_cells", "duplicate_rows", "unlabelled_rows", "groups"):
             if (count := getattr(facts, name)) is not None:
@@ -51,7 +51,7 @@ def key_part(name: str) -> str:
 
 
 def latex_row(row: Row) -> str:
-    """An undefined number is left out, so that quoting it is an error and not a dash in a sentence."""
+    """A row in LaTeX. An undefined number is left out, so that quoting it is an error and not a dash in a sentence."""
     key, parts = row
     pairs = "".join(f"{{{name}}}{{{_latex_number(text)}}}" for name, text in parts.items() if text != UNDEFINED)
     return pairs and f"\\clfrow{{{'/'.join(map(key_part, key))}}}{{{pairs}}}%\n"
@@ -129,7 +129,7 @@ def _learning_curve(results: Results, dataset: str, view: str) -> Iterator[Row]:
 
 
 def _differences(comparison: Comparison) -> Iterator[Row]:
-    """Both ways round, so that a key does not depend on who is ahead."""
+    """Each difference both ways round, so that its key does not depend on which classifier is ahead."""
     decimals = difference_decimals(comparison.differences)
     for given in comparison.differences:
         opposite = replace(given, a=given.b, b=given.a, value=-given.value, low=-given.high, high=-given.low)

@@ -29,7 +29,7 @@ PARTS: dict[str, Callable[[Value], float | None]] = {
 
 
 def workbook(title: str, methods: list[str], references: list[str], tables: Mapping[str, list[Table]]) -> bytes:
-    """`tables` are by their heading. Each gets a sheet, and the first sheet lists them."""
+    """The workbook's bytes. `tables` are by their heading. Each gets a sheet, and the first sheet lists them."""
     book = Workbook(write_only=True)
     contents = _sheet(book, "Contents", [12, 45, 70])
     contents.append([_text(contents, title, font=BOLD)])
@@ -86,7 +86,7 @@ def _add_table(book: Any, name: str, table: Table) -> None:
 
 
 def _add_caption(sheet: Any, caption: str, row: int, widths: list[int]) -> None:
-    """Across the first columns. Excel does not fit a row's height to cells that are merged."""
+    """Put a caption across the first columns, and set its height, which Excel does not do for merged cells."""
     spans = [span for span in accumulate(widths) if span <= WIDEST_CAPTION]
     sheet.merged_cells.add(f"A{row}:{get_column_letter(len(spans))}{row}")
     sheet.row_dimensions[row].height = LINE_POINTS * (1 + len(caption) // spans[-1])
@@ -119,7 +119,7 @@ def _cell(sheet: Any, cell: Cell) -> Any:
 
 
 def _number_format(value: Value) -> str:
-    """It shows the report's digits and its mark, and leaves the number as it is."""
+    """An Excel format that shows the report's digits and mark, and leaves the number itself as it is."""
     decimals = value.text.partition(".")[2]
     if value.text.endswith("%"):
         return "0%"
