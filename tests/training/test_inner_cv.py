@@ -186,6 +186,12 @@ def test_where_groups_cannot_be_kept_whole_the_fit_is_refused(grouped, entry, me
         grouped.train(entry)
 
 
+def test_an_estimator_that_splits_at_random_is_refused_in_time_order(tmp_path):
+    trial = Trial(tmp_path, visits(), FORWARD, time="day", drop=["patient"], keep=["who", "when"])
+    with pytest.raises(UserError, match="picks at random"):
+        trial.train(spec("sklearn.linear_model.SGDClassifier", early_stopping=True))
+
+
 def test_an_estimator_that_splits_at_random_is_only_warned_of_copies(tmp_path):
     trial = Trial(tmp_path, visits(), {"method": "bootstrap", "replicates": 2}, drop=["day", "patient"], keep=["when"])
     entry = spec("sklearn.linear_model.SGDClassifier", early_stopping=True)

@@ -41,7 +41,7 @@ def stops_early(params: dict[str, Any], rows: int) -> bool:
     return rows > AUTO_STOPS_ABOVE if stops == "auto" else stops is True
 
 
-def check_own_splits(estimator: Any, has_groups: bool, rows: int) -> None:
+def check_own_splits(estimator: Any, has_groups_or_order: bool, rows: int) -> None:
     """Some estimators divide their rows at random, and take no folds. A few copies do too little harm to refuse."""
     for component, params in components(estimator):
         name = type(component).__name__
@@ -56,7 +56,7 @@ def check_own_splits(estimator: Any, has_groups: bool, rows: int) -> None:
             fix = "Choose another sampler."
         else:
             continue
-        if has_groups:
+        if has_groups_or_order:
             raise UserError(f"{problem} {fix}")
         warnings.warn(f"{problem} {fix}", stacklevel=1)
 

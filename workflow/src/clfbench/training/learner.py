@@ -99,7 +99,8 @@ class Training:
         stopping = learner.entry.early_stopping or self._own_early_stopping(last.estimator)
         if self._ties.bind:
             unguided = parts[:-1] if stopping else parts
-            inner_cv.check_own_splits(unguided, bool(learner.dataset.facts.groups), len(self.train))
+            has_groups_or_order = bool(learner.dataset.facts.groups) or learner.is_ordered
+            inner_cv.check_own_splits(unguided, has_groups_or_order, len(self.train))
         needs = learner.auto.needs(parts) if learner.auto else None
         start = _Start(
             held_out=stopping.fraction if stopping else None,
