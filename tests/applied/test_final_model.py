@@ -7,6 +7,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 from sklearn import metrics
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -219,3 +220,47 @@ def test_the_final_fit_has_the_threads_of_a_validated_one(tmp_path, threads):
     clinic = Clinic(tmp_path, visits(80), classifiers={"it": {"class": f"{__name__}.Watching", "fit_threads": threads}})
     with threadpool_limits(3):
         assert fit_final(clinic.study, "it", "d", clinic.dataset).model.estimator.threads == {threads}
+
+
+def dense_rows(seed=0):
+    random = np.random.default_rng(seed)
+    features = random.normal(size=(80, 6)) * (random.random((80, 6)) < 0.8)
+    return features, (features[:, 3] + random.normal(size=80) > 0).astype(int)
+
+
+def sparse_rows(seed=0):
+    features, labels = dense_rows(seed)
+    return csr_matrix(features), labels
+
+
+def new_dense_rows():
+    return dense_rows(1)
+
+
+def new_sparse_rows():
+    return sparse_rows(1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("rows", "new_rows"), [(dense_rows, new_dense_rows), (sparse_rows, new_sparse_rows)])
+def test_a_model_of_some_columns_of_an_array_takes_the_whole_array(tmp_path, rows, new_rows):
+    reading = {"path": None, "target": None, "id": None}
+    reading |= {"loader": f"{__name__}.{rows.__name__}", "test": f"{__name__}.{new_rows.__name__}"}
+    clinic = Clinic(tmp_path, visits(8), GIVEN, classifiers={"lr": LOGISTIC | {"without": ["x1"]}}, **reading)
+    expected, file = clinic.cells()["lr"].test.scores, saved(clinic, "lr")
+    features, _ = new_rows()
+    assert np.array_equal(joblib.load(file).predict_proba(features), expected)
+
+
+@pytest.mark.parametrize(
+    "entry", [LOGISTIC, LOGISTIC | {"without": ["wave3"]}, {"class": "sklearn.naive_bayes.GaussianNB"}]
+)
+def test_a_table_of_only_numbers_is_predicted_to_the_last_digit(tmp_path, entry):
+    def numbers(frame):
+        return frame.assign(**{f"wave{n}": np.sin(frame.marker * n + frame.age).round(5) for n in range(20)})
+
+    clinic = Clinic(
+        tmp_path, numbers(visits(120)), GIVEN, {"oslo": numbers(visits(60, 1))}, {"it": entry}, drop=["site", "sex"]
+    )
+    found = predicted(saved(clinic, "it"), tmp_path / "oslo.csv").score_ill.map(float)
+    assert np.array_equal(found, clinic.cells("v.oslo")["it"].test.scores[:, 0])

@@ -102,6 +102,13 @@ def test_the_operating_points_have_a_row_for_the_prevalence(folder):
     assert float(line.split("|")[7].split()[0]) == pytest.approx(expected, abs=0.005)
 
 
+def test_a_cohorts_mean_has_the_decimals_of_its_spread(folder):
+    marker = visits(100, 1).marker
+    assert f"{marker.mean():.2f} ({marker.std():.2f})" in (
+        (folder.results / "paper/tables/clinic/cohorts.md").read_text().replace("−", "-")
+    )
+
+
 def test_ids_reach_one_table_and_no_archive_without_the_data(folder, tmp_path):
     files = [file for file in folder.results.rglob("*") if file.is_file() and b"person-" in file.read_bytes()]
     assert {file.relative_to(folder.results).as_posix() for file in files} == {

@@ -18,6 +18,7 @@ from clfbench.imports import importing_from
 from clfbench.measures.of_study import measures_of
 from clfbench.pipeline.opening import open_study
 from clfbench.privacy.settings import hidden, to_fill_in
+from clfbench.readers.frames import unnamed_columns
 from clfbench.results import paths
 from clfbench.results.opening import problem_of
 from clfbench.results.results import Results
@@ -35,7 +36,7 @@ from clfbench.training.tuning import Objective
 class FinalModel:
     estimator: Any  # for the user: it holds nothing of clfbench
     model: Model
-    dataset: Dataset  # with only the classifier's own columns
+    dataset: Dataset  # with the columns that the estimator takes
 
     @property
     def classes(self) -> list[str]:
@@ -92,7 +93,10 @@ def fit_final(study: Study, classifier: str, name: str, dataset: Dataset) -> Fin
         with threadpool_limits(1):
             model = fit_model(dataset, dataset.development, entry, seed, objective, is_ordered=is_ordered)
         own = with_own_columns(entry, dataset)
-        return FinalModel(standalone(model, own, study.datasets[name].missing, "auto" in entry.preprocess), model, own)
+        # The columns of an array are known by their places, so the model must be given them all.
+        given = dataset if dataset.is_sparse or dataset.columns == unnamed_columns(len(dataset.columns)) else own
+        estimator = standalone(model, given, own, study.datasets[name].missing, "auto" in entry.preprocess)
+        return FinalModel(estimator, model, given)
 
 
 def fit_of_results(results: Results, classifier: str, dataset: str | None) -> Any:

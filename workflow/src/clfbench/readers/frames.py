@@ -27,6 +27,10 @@ def _cells(column: pd.Series) -> Cells:
     return pa.chunked_array(pa.array(column.astype("str"))).cast(pa.string())
 
 
+def unnamed_columns(count: int) -> list[str]:
+    return [f"x{place}" for place in range(count)]
+
+
 def table_of(data: Any, name: str, labels: pd.Series | None = None, target: str | None = None) -> Table:
     """`labels` become the last column, and the default target. An array's columns are x0, x1 and so on."""
     from scipy import sparse
@@ -38,7 +42,7 @@ def table_of(data: Any, name: str, labels: pd.Series | None = None, target: str 
     rows, width = data.shape
     check_width(width, name)
     table = Table(name, {}, range(rows), "row")
-    names = [str(key) for key in data.columns] if isinstance(data, pd.DataFrame) else [f"x{i}" for i in range(width)]
+    names = [str(key) for key in data.columns] if isinstance(data, pd.DataFrame) else unnamed_columns(width)
     columns: list[Any]
     if sparse.issparse(data):
         table.sparse, columns = sparse.csc_array(data, dtype=float, copy=True), list(range(width))

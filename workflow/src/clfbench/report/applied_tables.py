@@ -54,7 +54,7 @@ def cohorts_table(results: Results, dataset: str) -> Table:
         by_level.setdefault((each.column, each.level), []).append(each)
     last_levels = dict(by_level.keys())
     for (column, level), cohorts in by_level.items():
-        rows.append([f"{column}: {level}" if level else column, *map(_described, cohorts)])
+        rows.append([f"{column}: {level}" if level else column, *_described(cohorts)])
         if level == last_levels[column] and any(it.missing for it in cohorts):
             rows.append([f"{column} missing", *(_share(it.missing, it.missing + it.known) for it in cohorts)])
     caption = "Numbers are given as mean (standard deviation), and categories as rows (share of the known values)."
@@ -62,12 +62,17 @@ def cohorts_table(results: Results, dataset: str) -> Table:
     return Table((dataset, "cohorts"), "The development rows and each cohort", caption, header, rows)
 
 
-def _described(it: Characteristic) -> Value:
+def _described(cohorts: Sequence[Characteristic]) -> list[Value]:
+    """All with the same decimals, which show three digits of the usual spread."""
+    decimals = decimals_for(*((it.sd or abs(it.mean or 0)) / 10 for it in cohorts), default=0)
+    return [_in_one_cohort(it, decimals) for it in cohorts]
+
+
+def _in_one_cohort(it: Characteristic, decimals: int) -> Value:
     if it.mean is None:
         return NO_VALUE
     if it.level:
         return _share(round(it.mean * it.known), it.known)
-    decimals = decimals_for((it.sd or abs(it.mean)) / 10, default=0)  # three digits of the spread
     spread = "" if it.sd is None else f" ({number(it.sd, decimals)})"
     return Value(number(it.mean, decimals) + spread, it.mean)
 

@@ -29,15 +29,15 @@ from clfbench.training.components import is_sampler
 from clfbench.training.model import Model
 
 
-def standalone(model: Model, dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Any:
+def standalone(model: Model, given: Dataset, dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Any:
     """A Pipeline or, if the model has a threshold, a FixedThresholdClassifier around one.
 
-    `dataset` has the model's own columns, and `missing` is the key of its entry. Samplers are left out, since they
-    play no part in predicting.
+    It takes the columns of `given`, and `dataset` has those that it uses. `missing` is the key of their entry.
+    Samplers are left out, since they play no part in predicting.
     """
     labels = typed_labels(model.classes)
     *steps, (name, estimator) = [step for step in model.pipeline.steps if not is_sampler(step[1])]
-    reading = [] if dataset.is_sparse else [("read", FrozenEstimator(_reading(dataset, missing, has_auto)))]
+    reading = [("read", FrozenEstimator(_reading(given, dataset, missing, has_auto)))]
     labelled = _with_labels(estimator, labels)
     if labelled is not estimator:  # it is frozen, and a call of `fit` must not change what it is given
         steps = [(key, FrozenEstimator(step) if hasattr(step, "__sklearn_tags__") else step) for key, step in steps]
@@ -58,10 +58,14 @@ def typed_labels(classes: Sequence[str]) -> Array:
     return np.array(classes, object)
 
 
-def _reading(dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Pipeline:
-    """It picks the columns by name, and gives those of a plain `pandas.read_csv` the form that the model learnt."""
-    everything = ("features", "passthrough", list(range(len(dataset.columns))))
-    picking = ColumnTransformer([everything], verbose_feature_names_out=False).set_output(transform="pandas")
+def _reading(given: Dataset, dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Any:
+    """It picks the columns, and gives those of a plain `pandas.read_csv` the form that the model learnt."""
+    used = set(dataset.columns)
+    own = ("features", "passthrough", [place for place, name in enumerate(given.columns) if name in used])
+    picking = ColumnTransformer([own], sparse_threshold=1, verbose_feature_names_out=False)
+    if dataset.is_sparse:
+        return picking.fit(given.frame(np.arange(1)))
+    picking.set_output(transform="pandas")
 
     categories = {name: levels for name, levels in dataset.levels.items() if name not in dataset.free_text}
     changes = [methodcaller("astype", dict.fromkeys(dataset.levels, "str"))] if dataset.levels else []
@@ -79,7 +83,11 @@ def _reading(dataset: Dataset, missing: Sequence[str], has_auto: bool) -> Pipeli
     if categories and not has_auto:
         changes.append(methodcaller("astype", {name: pd.CategoricalDtype(it) for name, it in categories.items()}))
     steps = [FunctionTransformer(change, feature_names_out="one-to-one") for change in changes]
-    return make_pipeline(picking, *steps).fit(dataset.frame(np.arange(1)))
+    if not dataset.levels:
+        # A matrix product's last digits depend on the layout in memory, which was row by row in the validation.
+        by_rows = FunctionTransformer(np.ascontiguousarray, feature_names_out="one-to-one")
+        steps.append(by_rows.set_output(transform="pandas"))
+    return make_pipeline(picking, *steps).fit(given.frame(np.arange(1)))
 
 
 def _spellings_of_gaps(missing: Sequence[str]) -> list[str | float]:
