@@ -208,6 +208,14 @@ def test_predict_points_out_new_categories_and_where_its_settings_are(tmp_path, 
     assert main(["predict", str(file), str(tmp_path / "new.csv"), "--out", str(tmp_path / "out.csv")]) == 2
     assert '"reading" in' in " ".join(capsys.readouterr().err.split())
 
+    described_in = file.with_suffix(".json")
+    description = json.loads(described_in.read_text())
+    described_in.write_text(json.dumps(description | {"reading": {"missing": ["unknown", 0]}}))
+    assert len(predicted(file, tmp_path / "new.csv")) == 10
+    described_in.write_text(json.dumps(description | {"reading": {"mising": []}}))
+    assert main(["predict", str(file), str(tmp_path / "new.csv"), "--out", str(tmp_path / "out.csv")]) == 2
+    assert "Did you mean 'missing'" in " ".join(capsys.readouterr().err.split())
+
 
 class Watching(Plain):
     def fit(self, features, labels):

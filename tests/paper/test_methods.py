@@ -40,7 +40,7 @@ def text(tmp_path_factory):
         "94 rows, 3 features and 3 classes",
         "Rows with the same patient stayed on one side",
         "Rows with identical features stayed on one side",
-        "one-hot encoding of categories, then PCA with n_components = 2.",
+        "alone: standardisation of numbers, then PCA with n_components = 2.",
         "For tree, preprocessing was left to the estimator.",
         f"tuned for {MEASURES['mcc'].label} by a random search of 2 candidates over max_depth (1, 2 or 3)",
         "the random seed was 7",
@@ -60,6 +60,7 @@ def test_the_methods_say_what_was_really_fitted(tmp_path):
     folder = Folder.small(tmp_path, metric="roc_auc", validation={"forward": {"method": "time_series", "folds": 2}})
     rows = table(90).assign(note=["sore throat", "feels fine", "high fever"] * 30)
     rows[["a", "b", "c"]] = rows[["a", "b", "c"]].abs()
+    rows.loc[5, "a"] = None
     rows.to_csv(folder.path / "data.csv", index=False)
     folder.study["datasets"]["d"]["text"] = ["note"]
     folder.study["search"] = {"folds": 2, "iterations": 2}
@@ -70,7 +71,8 @@ def test_the_methods_say_what_was_really_fitted(tmp_path):
     folder.run()
     text = (folder.results / "paper/methods.md").read_text().replace("\\", "")
     for words in (
-        "For counts, preprocessing was fitted on each training set alone: median imputation of numbers, one-hot",
+        "For counts, preprocessing was fitted on each training set alone: median imputation of missing numbers, "
+        "one-hot",
         "standardisation of numbers, one-hot encoding of categories and TF-IDF weighting of free text.",
         "counts was tuned for ROC AUC by a random search of 2 candidates",
         "with forward validation on 2 blocks in time inside each training set. Its candidates were drawn anew",

@@ -7,8 +7,10 @@ from typing import Any
 
 import joblib
 import numpy as np
+from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
+from clfbench.api.model_files import description_file
 from clfbench.data.cohorts import SPELLING_ADVICE, new_values
 from clfbench.data.new_rows import read_new_rows
 from clfbench.errors import UserError, quoted
@@ -23,14 +25,15 @@ from clfbench.training.failure import describe_failure
 
 def main(arguments: Namespace) -> int:
     file, data, out = arguments.model, arguments.data, arguments.out
+    described_in = description_file(file)
     for given in (file, data):
         if not given.is_file():
             raise UserError(f"there is no file {given}.")
-    if out.resolve() in (data.resolve(), file.resolve(), file.with_suffix(".json").resolve()):
+    if out.resolve() in (data.resolve(), file.resolve(), described_in.resolve()):
         raise UserError(f"--out would replace {out}, which is being read. Name another file.")
     description = _description(file)
-    entry = DatasetEntry(path=str(data), **description["reading"])
-    rows = _rows(data, entry, description, file.with_suffix(".json"))
+    entry = _entry(data, description["reading"], described_in)
+    rows = _rows(data, entry, description, described_in)
 
     with importing_from(file.absolute().parent), importing_from(Path.cwd()):  # for the user's own classes
         model = _load(file, description)
@@ -47,7 +50,7 @@ def main(arguments: Namespace) -> int:
 
 
 def _description(model_file: Path) -> dict[str, Any]:
-    file = model_file.with_suffix(".json")
+    file = description_file(model_file)
     if not file.is_file():
         raise UserError(f"{file} is missing. `clfbench fit` writes it beside the model, and the two go together.")
     description = read_versioned(file)
@@ -56,13 +59,25 @@ def _description(model_file: Path) -> dict[str, Any]:
     return description
 
 
-def _rows(data: Path, entry: DatasetEntry, description: dict[str, Any], description_file: Path) -> Any:
+def _entry(data: Path, reading: dict[str, Any], described_in: Path) -> DatasetEntry:
+    """The user may have edited `reading`, and written a code such as -999 as a number."""
+    if isinstance(reading.get("missing"), list):
+        reading = reading | {"missing": list(map(str, reading["missing"]))}
+    try:
+        return DatasetEntry.model_validate(reading | {"path": str(data)})
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        place = ".".join(map(str, ["reading", *mistake["loc"]]))
+        raise UserError(f"{described_in}: {place}: {mistake['msg'].removeprefix('Value error, ')}") from None
+
+
+def _rows(data: Path, entry: DatasetEntry, description: dict[str, Any], described_in: Path) -> Any:
     try:
         rows = read_new_rows(data, entry, description["features"], description["feature_kinds"], description["sparse"])
     except UserError as error:
         if "`" not in str(error):  # it names no key of the study file
             raise
-        raise UserError(f'{error} `predict` takes such keys from "reading" in {description_file}.') from None
+        raise UserError(f'{error} `predict` takes such keys from "reading" in {described_in}.') from None
     categories = description["categories"]
     if clauses := [clause for name, known in categories.items() if (clause := new_values(rows[name], known))]:
         print(fitted(printable(f"In {data}, {listing(clauses, 5)}. {SPELLING_ADVICE}")), file=sys.stderr)

@@ -52,7 +52,7 @@ def cohorts_table(results: Results, dataset: str) -> Table:
     by_level: dict[tuple[str, str], list[Characteristic]] = {}
     for each in facts.characteristics:
         by_level.setdefault((each.column, each.level), []).append(each)
-    last_levels = dict(by_level.keys())
+    last_levels = dict(by_level.keys())  # by column; each later level replaces the one before
     for (column, level), cohorts in by_level.items():
         rows.append([f"{column}: {level}" if level else column, *_described(cohorts)])
         if level == last_levels[column] and any(it.missing for it in cohorts):

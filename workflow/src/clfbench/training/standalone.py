@@ -141,5 +141,5 @@ def _with_labels(estimator: Any, labels: Array) -> Any:
             setattr(wrapped, method, _in_turn(getattr(estimator, method), np.negative if is_one_score else in_order))
     if not has_tags:
         wrapped.__sklearn_tags__ = DummyClassifier().__sklearn_tags__
-    wrapped.__sklearn_is_fitted__ = partial(bool, 1)
+    wrapped.__sklearn_is_fitted__ = partial(bool, 1)  # always true, and unlike a lambda it can be pickled
     return wrapped

@@ -1,7 +1,8 @@
 """What the methods text says of the classifiers."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from clfbench.data.dataset import Facts
 from clfbench.formatting import counted, listing
 from clfbench.measures.of_study import measures_of
 from clfbench.report.methods.experiments import described_family, named, variants
@@ -19,7 +20,8 @@ def classifiers(results: Results, study: Study) -> Iterator[str]:
     yield from variants(study)
     trained = {name: it for name, it in study.classifiers.items() if it.class_path}
     applied = {name: _applied(results, name) for name in trained}
-    for how, who in grouped((_preprocessing(it, applied[name]), name) for name, it in trained.items()).items():
+    ways = ((_preprocessing(it, applied[name], results.facts.values()), name) for name, it in trained.items())
+    for how, who in grouped(ways).items():
         is_all = len(who) == len(study.classifiers)
         yield f"Preprocessing {how}." if is_all else f"For {listing(named(study, who), EVERY)}, preprocessing {how}."
     for members in families_of(study.variants, trained).values():
@@ -59,22 +61,29 @@ def _applied(results: Results, classifier: str) -> set[str]:
     return {word for (*_, name), fits in results.fits.items() if name == classifier for word in fits.applied}
 
 
-def _auto(applied: set[str]) -> str:
-    numbers = "median imputation and standardisation of numbers"
-    if "unscaled" in applied:
-        numbers = "median imputation of numbers"
-    elif "sparse" in applied:
-        numbers += " (in sparse data, division by the largest absolute value instead of standardisation)"
+def _auto(applied: set[str], facts: Collection[Facts]) -> list[str]:
+    """Only what these data sets needed."""
+    steps = []
+    if any(it.missing_cells for it in facts):
+        steps.append("median imputation of missing numbers")
+    if "unscaled" not in applied:
+        in_sparse = " (in sparse data, division by the largest absolute value instead)" if "sparse" in applied else ""
+        steps.append(f"standardisation of numbers{in_sparse}")
+    if any(it.text_features for it in facts):
+        steps.append("one-hot encoding of categories")
     if "tf-idf" in applied:
-        return f"{numbers}, one-hot encoding of categories and TF-IDF weighting of free text"
-    return f"{numbers}, and one-hot encoding of categories"
+        steps.append("TF-IDF weighting of free text")
+    return steps
 
 
-def _preprocessing(entry: ClassifierEntry, applied: set[str]) -> str:
+def _preprocessing(entry: ClassifierEntry, applied: set[str], facts: Collection[Facts]) -> str:
     steps = [
-        _auto(applied) if step == "auto" else with_params(step.class_path, step.params) for step in entry.preprocess
+        listing(_auto(applied, facts)) if step == "auto" else with_params(step.class_path, step.params)
+        for step in entry.preprocess
     ]
-    return f"was fitted on each training set alone: {', then '.join(steps)}" if steps else "was left to the estimator"
+    if not any(steps):
+        return "was left to the estimator"
+    return f"was fitted on each training set alone: {', then '.join(filter(None, steps))}"
 
 
 def _tuning(entry: ClassifierEntry, applied: set[str], results: Results, study: Study) -> str:
