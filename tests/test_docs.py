@@ -93,10 +93,11 @@ def test_commands_and_python_run_in_the_demo(tmp_path):
 
 def test_the_tutorial_works_as_it_is_written(tmp_path, program):
     """A block is a file to save, which its first line names, lines to add to the study, commands, or their output."""
-    program("pdflatex")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     printed = ""
     for language, block in re.findall(r"```(\w+)\n(.*?)```", PAGES["docs/tutorial.md"], re.DOTALL):
+        if block.startswith("pdflatex"):
+            program("pdflatex")
         if language == "sh":
             shell = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 300}
             done = subprocess.run(["sh", "-ec", block], cwd=tmp_path, env=environment, check=False, **shell)
