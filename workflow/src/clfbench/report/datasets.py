@@ -24,7 +24,7 @@ from clfbench.verdicts.wording import about_picking
 # What fills a data set's one page, as far as there is room.
 PAGE_FIGURES = ("roc", "precision_recall", "confusion", "differences", "ranks")
 ONE_PAGE_EACH = (
-    "Each data set has one page below, where a caption leaves out what an earlier one has said. report.html has each "
+    "Each data set has one page, where a caption leaves out what an earlier one has said. report.html has each "
     "data set’s other figures, measures and tests."
 )
 
@@ -52,7 +52,9 @@ def dataset_sections(results: Results, drawn: Drawn, views: Views) -> list[Secti
     if not described:
         return []
     shared, said = _shared_notes(results, described)
-    return [shared, *(_dataset(results, drawn, name, each, said) for name, each in described.items())]
+    first, *others = (_dataset(results, drawn, name, each, said) for name, each in described.items())
+    introduction = section("", Text(ONE_PAGE_EACH, "note"), where="print")
+    return [shared, replace(first, blocks=[introduction, *first.blocks]), *others]
 
 
 def _has_splits(view: View) -> bool:
@@ -194,7 +196,4 @@ def _shared_notes(results: Results, views: Views) -> tuple[Section, Said]:
         of_own = for_own_measure(results, Bullets([*on_tests.values()]), subject="Notes on the tests are")
         options[view] = present([of_own, Bullets([*on_splits.values()])])
         said.under[view] = {*in_verdict, *on_tests, *on_splits}
-    in_print = section("", Text(ONE_PAGE_EACH, "note"), where="print")
-    return section(
-        "Notes on the data sets", Switch("validation", options), Bullets([*on_data.values()]), in_print
-    ), said
+    return section("Notes on the data sets", Switch("validation", options), Bullets([*on_data.values()])), said

@@ -81,7 +81,8 @@ def _curve_table(results: Results, comparison: Comparison, place: tuple[str, str
         for name, line in lines.items()
     ]
     sizes = [size_label(point.size) if comparison.datasets else f"{point.rows:,.0f}" for point in curve]
-    caption = f"{_under(comparison)} Each column trains on that much of each split’s training rows."
+    amount = "that much" if comparison.datasets else "that many"
+    caption = f"{_under(comparison)} Each column trains on {amount} of each split’s training rows."
     title = f"{heading(measure)} by training size"
     return Table((*place, "learning_curve"), title, caption, ["Classifier", *sizes], rows)
 

@@ -41,7 +41,7 @@
   if it.detail == "" { box(value + marks.at(it.mark)) }
   else if stacked { box(value + marks.at(it.mark)) + linebreak() + box(detail + marks.at("")) }
   // After an interval, a mark would seem to belong to the next column.
-  else if it.detail.starts-with("(") { box(value + marks.at(it.mark) + detail + h(2.5pt)) }
+  else if it.detail.starts-with("(") { box(value + marks.at(it.mark) + detail + h(6pt)) }
   else { box(value + " " + detail + marks.at(it.mark)) }
 }
 
