@@ -25,7 +25,7 @@ LEGEND_SHARE = 0.5  # of the tallest figure, before names are cut to make more c
 
 @dataclass
 class Layout:
-    """Of one figure. It makes a new Figure at the first request for Axes, unless the user gave their own."""
+    """The layout of one figure. It makes a new Figure at the first request for Axes, unless the user gave their own."""
 
     style: Style
     labels: Mapping[str, str]  # every classifier of the study, in order, to its shown name
@@ -123,7 +123,7 @@ class Layout:
 
     @property
     def has_legend_inside(self) -> bool:
-        """Of a single panel: it goes where `legend.loc` says."""
+        """Whether a single panel holds its own legend, where `legend.loc` says."""
         return self.ax is not None or "legend.loc" in self.style.chosen
 
     @property
@@ -131,7 +131,7 @@ class Layout:
         return 0.92 * (self.width if self.ax else self.width - 6 * self.em)
 
     def legend_names(self, classifiers: Iterable[str], notes: Mapping[str, str] | None = None) -> dict[str, str]:
-        """Each is followed by its note, which is never cut."""
+        """The classifiers' names for a legend. Each is followed by its note, which is never cut."""
         names, size = list(classifiers), text.points(rcParams["legend.fontsize"])
         shown = {name: text.literal(f" ({note})") for name, note in (notes or {}).items()}
         columns = math.ceil(len(names) * _legend_row(size) / (LEGEND_SHARE * TALLEST))

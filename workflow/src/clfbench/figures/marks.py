@@ -23,7 +23,7 @@ UNIT = (-0.025, 1.025)  # keeps a curve at 0 or 1 off the frame
 
 
 def line_style(position: int) -> dict[str, Any]:
-    """Of the classifier at this position in the study."""
+    """The line style of the classifier at this position in the study."""
     cycle = list(rcParams["axes.prop_cycle"])
     chosen = rcParams["lines.linestyle"]
     own = {
@@ -40,7 +40,7 @@ def point_style(position: int, filled: bool = True) -> dict[str, Any]:
 
 
 def guide_style(linestyle: Any = (0, (4, 3)), strength: float = 0.55) -> dict[str, Any]:
-    """Of a line to read others against, such as chance."""
+    """The style of a line to read others against, such as chance."""
     return {"color": tint(ink(), strength), "linewidth": 0.6, "linestyle": linestyle, "marker": "", "zorder": 1.8}
 
 
@@ -94,7 +94,7 @@ def emphasised(words: str, is_bold: bool = True) -> str:
 
 
 def limits(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
-    """Of an axis that spans the finite values."""
+    """The limits of an axis that spans the finite values."""
     known = np.asarray(values, float)
     known = known[np.isfinite(known)]
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
@@ -117,7 +117,7 @@ def round_ticks(axis: Axis, most: float) -> None:
 
 
 def unit_ticks(axis: Axis) -> None:
-    """For a small panel."""
+    """Set ticks from 0 to 1 that suit a small panel."""
     axis.set_ticks([0, 0.5, 1], ["0", "0.5", "1"])
 
 

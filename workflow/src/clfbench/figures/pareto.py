@@ -15,7 +15,7 @@ from clfbench.study.variants import representatives
 
 
 def pareto_front(points: Mapping[str, tuple[float, float]]) -> list[str]:
-    """Of (cost, quality): those that no other matches on one and beats on the other, cheapest first."""
+    """The points (cost, quality) that no other matches in one and beats in the other, cheapest first."""
     return [
         name
         for name, (cost, quality) in sorted(points.items(), key=lambda item: item[1])

@@ -94,7 +94,7 @@ def _numbers(estimate: Estimate) -> list[float]:
 
 
 def _largest(groups: Sequence[SubgroupEstimates]) -> list[SubgroupEstimates]:
-    """In their own order."""
+    """The largest subgroups, in their own order."""
     kept = sorted(range(len(groups)), key=lambda index: -groups[index].rows)[:MOST_ROWS]
     return [groups[index] for index in sorted(kept)]
 

@@ -128,7 +128,7 @@ class PredictionSubject:
         return np.flatnonzero(self.tested_sizes)
 
     def hardest_classes(self, most: int) -> list[int]:
-        """Those with the lowest recall over all classifiers, in class order."""
+        """The classes with the lowest recall over all classifiers, in class order."""
         recalls = [divide(confusion.counts.tp, confusion.support) for confusion in self.confusions.values()]
         return sorted(np.argsort(mean_of_defined(np.array(recalls), axis=0), kind="stable")[:most].tolist())
 

@@ -38,12 +38,12 @@ def points(size: str | float = "medium") -> float:
 
 
 def height(texts: Iterable[str], size: str | float = "medium") -> float:
-    """Of the text with the most lines."""
+    """The height of the text with the most lines."""
     return max((text.count("\n") + 1 for text in texts), default=0) * LINE * points(size)
 
 
 def width(texts: Iterable[str], size: str | float = "medium", weight: Any = None) -> float:
-    """Of the widest of some texts that are ready to draw, as from `literal` or `fit`."""
+    """The width of the widest of these texts, which must be ready to draw, as from `literal` or `fit`."""
     measure, lines = _measure(size, weight), {line for text in texts for line in text.split("\n") if line}
     if rcParams["text.usetex"]:
         return max((measure(line, "TeX") for line in lines), default=0)

@@ -36,7 +36,7 @@ def clean(folder: Path) -> tuple[list[Path], int]:
 
 
 def _studies(folder: Path, root: Path) -> list[Path]:
-    """Those that have used the store, and any other in the folder, which may be about to."""
+    """The study files that have used the store, and any other in the folder, which may be about to."""
     known = [root / file.read_text(encoding="utf-8") for file in (root / store.USERS).glob("*")]
     beside = [file for pattern in ("*.yaml", "*.yml") for file in folder.glob(pattern) if _is_study(file)]
     studies = sorted({file.resolve() for file in [*known, *beside] if file.is_file()})

@@ -30,7 +30,7 @@ COUNTS = {"repeats", "replicates", "samples"}
 
 
 def digest(*parts: object) -> str:
-    """The order of a mapping's keys does not count."""
+    """A hash of these values, in which the order of a mapping's keys does not count."""
     return hashlib.sha256(json.dumps(_with_text_keys(parts), sort_keys=True, default=str).encode()).hexdigest()[:24]
 
 
@@ -94,7 +94,7 @@ def classifier_key(study: Study, classifier: str, folder: Path) -> str:
 
 
 def cell_key(study: Study, cell: CellName, classifier: str, splits: str, folder: Path) -> str:
-    """It may change where the fits do not. The cell's job then finds them all under `series_key`."""
+    """The key of a cell's job. It may change where the fits do not; the job then finds them under `series_key`."""
     entry = study.classifiers[cell.classifier]
     if entry.predictions:
         file = folder / entry.predictions_file(cell.dataset, cell.validation)
@@ -112,7 +112,7 @@ def _without_counts(method: Method) -> dict[str, Any]:
 
 
 def series_key(study: Study, cell: CellName, classifier: str, content: str, positive: int | None) -> str:
-    """Of all fits that differ only in their split. `content` is the digest of the data as they were read."""
+    """The key of all fits that differ only in their split. `content` is the digest of the data as they were read."""
     method = _without_counts(as_fitted(study.methods_of(cell.dataset)[cell.validation]))
     scoring = None
     if study.classifiers[cell.classifier].tune:

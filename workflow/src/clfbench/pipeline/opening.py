@@ -23,7 +23,7 @@ def open_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
 
 
 def overrides_from(settings: Iterable[str]) -> dict[str, Any]:
-    """Those of `--config KEY=VALUE`, read as the study file would be."""
+    """The keys that `--config KEY=VALUE` replaces, read as the study file would be."""
     overrides: dict[str, Any] = {}
     for setting in settings:
         key, has_value, value = setting.partition("=")

@@ -77,13 +77,13 @@ class Plan:
             write(self._salt_file, self._salt)
 
     def receipts_of(self, step: str, *names: str) -> list[Path]:
-        """Of the step's jobs whose names begin with these."""
+        """The receipts of the step's jobs whose names begin with these."""
         if names in self.receipts[step]:
             return [self.receipts[step][names]]
         return [receipt for own, receipt in self.receipts[step].items() if own[: len(names)] == names]
 
     def cells_under(self, dataset: str, validation: str) -> dict[str, list[Path]]:
-        """Their receipts, by classifier."""
+        """The receipts of the cells of one data set and validation, by classifier."""
         classifiers = self.study.classifiers_under(validation)
         return {name: self.cells[CellName(dataset, validation, name)] for name in classifiers}
 
@@ -205,7 +205,7 @@ class Plan:
                 self._add("draw_predictions", (dataset, validation, part), [scoring, self._look], after)
 
     def published(self, dataset: str, *validations: str) -> list[Path]:
-        """The receipts of their publication. With `train: false` there are none."""
+        """The receipts of the jobs that copy these validations to the results. With `train: false` there are none."""
         return [self.receipts["publish"][dataset, name] for name in validations] if self.study.train else []
 
     def ranking_of_variants(self, dataset: str) -> list[Path]:
@@ -213,7 +213,7 @@ class Plan:
         return self.receipts_of("compare", dataset) if self.study.is_crowded else []
 
     def audit_cells(self, dataset: str) -> list[Path]:
-        """The receipts of their publication."""
+        """The receipts of the jobs that copy the audit's cells to the results."""
         return self.published(dataset, *self.study.audit.validations()) if self.study.audit else []
 
     @property

@@ -96,7 +96,7 @@ class Worker:
         return result  # type: ignore[no-any-return]
 
     def has_died(self) -> bool:
-        """As an idle worker does when the system, short of memory, picks it."""
+        """Whether the process has ended, as an idle one does when the system kills it for lack of memory."""
         return bool(wait([self._process.sentinel], 0))
 
     def _copy_printed(self, log: Log) -> bool:

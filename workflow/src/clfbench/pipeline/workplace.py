@@ -31,13 +31,13 @@ def failure(cause: str, study_folder: Path, **notes: object) -> Receipt:
 
 
 def log_of(task: Task) -> Path:
-    """Within the results. It goes by the cell's names, which the rule's own log cannot."""
+    """The path of a task's log within the results. It has the cell's names, which the rule's own log cannot."""
     pattern = paths.SHARE_LOG if task.shares > 1 else paths.TRAINING_LOG
     return paths.fill(pattern, **task.cell._asdict(), share=str(task.share))
 
 
 class Workplace:
-    """No error or log leaves it with a secret."""
+    """Runs jobs in workers, and hides the secrets in their errors and logs."""
 
     def __init__(self, plan: Plan, cores: int) -> None:
         self._plan, self._hidden_study = plan, hidden(plan.study)

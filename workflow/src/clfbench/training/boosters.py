@@ -59,7 +59,7 @@ def settings(booster: Any, params: Mapping[str, Any], seed: int, cores: int) -> 
 
 
 def _making_way_for_aliases(params: Mapping[str, Any]) -> dict[str, None]:
-    """LightGBM ignores `eta` beside the default `learning_rate`. None stands for the same default, and gives way."""
+    """Set LightGBM's untouched params to None, since it ignores an alias such as `eta` beside `learning_rate`."""
     defaults = sys.modules["lightgbm"].LGBMClassifier().get_params()
     if params.keys() <= defaults.keys():
         return {}

@@ -23,7 +23,7 @@ from clfbench.training.cores import runs_fits_in_parallel
 
 @dataclass(frozen=True)
 class Part:
-    """A step or, last, the estimator."""
+    """One unfitted part of a pipeline: a preprocessing step or, in the last place, the estimator."""
 
     name: str
     estimator: Any
@@ -34,7 +34,10 @@ class Part:
 def build(
     entry: ClassifierEntry, candidate: Mapping[str, Any], seed: int = 0, codes: ClassCodes | None = None
 ) -> list[Part]:
-    """Everything but `auto`, with this candidate's `tune` values. Without `codes`, params keep the user's labels."""
+    """The parts of a pipeline with this candidate's `tune` values, apart from those of `auto`.
+
+    Without `codes`, params that name classes keep the user's labels.
+    """
     assert entry.class_path is not None
     builder = _Builder(count(seed), entry.cores_per_fit, codes)
     parts, values = [], dict(candidate)
@@ -76,7 +79,7 @@ def _takes(factory: Any, name: str) -> bool:
 
 
 def _like(default: Any, value: Any) -> Any:
-    """YAML has no tuples, and some params insist on one."""
+    """The value as a tuple where the default is one. YAML has no tuples, and some params insist on them."""
     return tuple(value) if isinstance(default, tuple) and isinstance(value, list) else value
 
 
@@ -89,7 +92,7 @@ class _Builder:
     def finished(
         self, path: str, params: Mapping[str, Any], tuned: Mapping[str, Any], steps: Sequence[Part] = ()
     ) -> Any:
-        """With its tuned values, seeds, cores and class codes. `steps` serve only to suggest a misspelt name."""
+        """An estimator with its tuned values, seeds, cores and class codes. `steps` only help to suggest a name."""
         factory = load_object(path)
         direct = {key: tuned[key] for key in tuned if "__" not in key and callable(factory) and _takes(factory, key)}
         built = self.construct(path, {**params, **direct})

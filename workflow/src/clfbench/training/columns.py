@@ -33,7 +33,7 @@ def with_own_columns(entry: ClassifierEntry, dataset: Dataset) -> Dataset:
 
 
 def _own_columns(entry: ClassifierEntry, dataset: Dataset) -> list[str]:
-    """In the data's order, so that the order of the list changes nothing."""
+    """The classifier's features in the data's order, so that the order of the user's list changes nothing."""
     kept = {_find(name, "features", dataset.columns) for name in entry.features} if entry.features else dataset.columns
     names = set(kept) - {_find(name, "without", dataset.columns) for name in entry.without}
     if not names:

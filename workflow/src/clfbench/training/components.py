@@ -12,7 +12,7 @@ def has_params(value: Any) -> bool:
 
 
 def own_params(estimator: Any) -> dict[str, Any]:
-    """Without those of the estimators inside it."""
+    """The estimator's params, without those of the estimators inside it."""
     if isinstance(estimator, BaseEstimator):
         return dict(estimator.get_params(deep=False))
     params = estimator.get_params() if has_params(estimator) else {}
@@ -42,7 +42,7 @@ def package_of(value: Any) -> str:
 
 
 def is_scikit_learns(value: Any) -> bool:
-    """imbalanced-learn counts too, since it follows the same conventions."""
+    """Whether the value comes from scikit-learn, or from imbalanced-learn, which has the same conventions."""
     return package_of(value) in ("sklearn", "imblearn")
 
 

@@ -27,7 +27,7 @@ def one() -> Iterator[None]:
 
 @contextmanager
 def several(count: int, estimator: Any) -> Iterator[None]:
-    """joblib gets threads, not processes, which would outlive the fit and know nothing of the study's modules."""
+    """Let a fit use this many cores. joblib gets threads, since processes would outlive the fit."""
     for_compiled_code = 1 if runs_fits_in_parallel(estimator) else count
     with parallel_config(backend="threading", n_jobs=count), threadpool_limits(for_compiled_code):
         yield

@@ -86,5 +86,5 @@ def _check_scikit_learns(estimator: Any) -> None:
 
 
 def is_invalid_param(error: Exception) -> bool:
-    """scikit-learn's error for a param is the one that is both of these. Its class is private."""
+    """Whether this is scikit-learn's error for a bad param. Its class is private, so it is known by its bases."""
     return isinstance(error, ValueError) and isinstance(error, TypeError)

@@ -47,7 +47,7 @@ class Ties:
 
     @property
     def bind(self) -> bool:
-        """False where the rows may be divided in any way."""
+        """Whether anything ties the rows together. If not, they may be divided in any way."""
         return self.times is not None or len(self._pool.sizes) < len(self.units)
 
     def folds(self, count: int, seed: int) -> list[Fold]:

@@ -42,7 +42,7 @@ def stops_early(params: dict[str, Any], rows: int) -> bool:
 
 
 def check_own_splits(estimator: Any, has_groups_or_order: bool, rows: int) -> None:
-    """Some estimators divide their rows at random, and take no folds. A few copies do too little harm to refuse."""
+    """Refuse an estimator that divides its rows at random where that would leak. With only copies, just warn."""
     for component, params in components(estimator):
         name = type(component).__name__
         if params.get("probability") is True and "kernel" in params:
@@ -106,7 +106,7 @@ class Input:
 
 
 def _pipelines_between_folds(estimator: Any) -> list[Pipeline]:
-    """Those that one cross-validation fits on some rows, and that hold another. Outer ones come first."""
+    """The Pipelines that lie inside one cross-validation and hold another, the outer ones first."""
     inside = (found for outer in cross_validators(estimator) for found, _ in components(outer))
     return list({id(it): it for it in inside if isinstance(it, Pipeline) and cross_validators(it)}.values())
 
@@ -118,7 +118,7 @@ def _follow(labels: Any, ours: Array) -> bool:
 
 
 def _predicts_every_row(component: Any) -> bool:
-    """These train on out-of-fold predictions, so each row must be in exactly one test fold."""
+    """Whether it trains on out-of-fold predictions, so that each row must be in exactly one test fold."""
     stacks = hasattr(component, "final_estimator")
     calibrates_once = getattr(component, "ensemble", None) is False
     encodes_target = hasattr(component, "target_type")

@@ -14,7 +14,7 @@ ENOUGH_OF_A_CLASS = 500  # rows; further folds would cost a fit each, and hardly
 
 
 def inner_scores(training: Training, candidate: Mapping[str, Any]) -> tuple[Array, Array]:
-    """Their scores for the positive class, and whether each is positive.
+    """Out-of-fold scores of training rows for the positive class, and whether each row is positive.
 
     A model's scores of its own training rows would not do: a forest is sure of every one of them.
     """

@@ -23,7 +23,7 @@ def for_recall(of_positives: Array, recall: float) -> float:
 
 
 def for_aim(aim: Aim, scores: Array, is_positive: Array) -> float:
-    """The scores are of rows that their model has not seen, and both classes are among them."""
+    """The threshold that meets the aim. The scores must be of unseen rows, and of both classes."""
     if aim.recall is not None:
         return for_recall(scores[is_positive], aim.recall)
     assert aim.specificity is not None
@@ -33,7 +33,7 @@ def for_aim(aim: Aim, scores: Array, is_positive: Array) -> float:
 
 
 def for_youden(scores: Array, is_positive: Array) -> float:
-    """The one with the highest sum of recall and specificity."""
+    """The threshold with the highest sum of recall and specificity."""
     values, value_of_row = np.unique(scores, return_inverse=True)
     of_positives, of_negatives = (
         np.bincount(value_of_row[side], minlength=len(values)) / side.sum() for side in (is_positive, ~is_positive)

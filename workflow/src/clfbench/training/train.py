@@ -24,7 +24,7 @@ from clfbench.training.tuning import Objective, best_candidate
 
 
 def fit_seeds(seed: int, number: int, count: int = 1) -> list[int]:
-    """From the study's seed, those of the fit on this split and then of its refits."""
+    """The seeds of the fit on this split and then of its refits, made from the study's seed."""
     # Estimators take seeds below 2**31, and those inside one model get consecutive ones.
     return [int(state) // 4 for state in np.random.SeedSequence([seed, number + 1]).generate_state(count)]
 
@@ -66,7 +66,7 @@ def fit_splits(
 
 
 def _finished_model(training: Training, measure: Measure) -> tuple[Model, list[float]]:
-    """Tuned, and with its threshold. If that was chosen, also the positive rows' scores on which it was."""
+    """The tuned model with its threshold and, if the threshold was chosen, the positive rows' scores behind it."""
     learner, threshold = training.learner, training.learner.entry.threshold
     chosen = {}
     if learner.entry.tune:

@@ -62,7 +62,7 @@ def _value(values: list[Any] | Distribution, place: float) -> Any:
 
 
 def best_candidate(learner: Learner, measure: Measure, train: Array, unlabelled: Array, seed: int) -> dict[str, Any]:
-    """The best mean over inner folds; of equals, the first. As in GridSearchCV, a candidate that raises just loses."""
+    """The candidate with the best mean over inner folds, or the first of equals. One that raises just loses."""
     entry, labels = learner.entry, learner.dataset.labels
     # The labels give each data set its own draws, as the seed does each split.
     options = candidates(entry, np.random.default_rng([seed, zlib.crc32(labels[train].astype(np.int64).tobytes())]))
@@ -110,7 +110,7 @@ def _answer(training: Training, candidate: dict[str, Any], measure: Measure, row
 
 
 def _values(answers: Sequence[list[Array]], truths: list[Array], measure: Measure, learner: Learner) -> Array:
-    """One for each candidate."""
+    """The measure's value for each candidate."""
     assert measure.compute is not None
     split, truth = np.repeat(np.arange(len(truths)), list(map(len, truths))), np.concatenate(truths)
     joined = [np.concatenate(parts) for parts in answers]

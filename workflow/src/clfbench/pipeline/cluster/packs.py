@@ -33,7 +33,7 @@ def open_folder(plan: Plan) -> Path:
 
 
 def dismiss_jobs(plan: Plan) -> None:
-    """Those of this run, and of any earlier one with the same results folder."""
+    """Make the jobs of this run, and of earlier runs with the same results folder, end themselves."""
     shutil.rmtree(_folder_for_results(plan), ignore_errors=True)
 
 
