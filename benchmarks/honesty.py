@@ -2,7 +2,7 @@
 
     python benchmarks/honesty.py [--trials N] [--only PATTERN] [--jobs N] [--every-setting]
 
-Prints the figures that docs/statistics.md sums up. Each trial has its own seed, so `--only` and `--jobs` change no number.
+Prints the figures behind docs/statistics.md. Each trial has its own seed, so `--only` and `--jobs` change no number.
 """
 
 import argparse

@@ -85,11 +85,13 @@ def run(
     if status and "\nReport: " not in printed:
         raise RuntimeError(complaint or f"The run ended with status {status}.")
     from clfbench.api.loading import load
-    from clfbench.report.notices import failures
 
     loaded = load(results)
-    for failure in failures(loaded) if status else ():
-        warnings.warn(failure, stacklevel=2)
+    if status:
+        from clfbench.report.notices import failures
+
+        for failure in failures(loaded):
+            warnings.warn(failure, stacklevel=2)
     return loaded
 
 

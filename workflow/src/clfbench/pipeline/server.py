@@ -15,6 +15,8 @@ THREAD_LIMITS = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+# glibc would hand each fit's arrays back to the system, and the next fit would wait for fresh pages.
+KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 LONGEST_SOCKET_FOLDER = 64  # a socket's whole path may have about 100 bytes, and a cluster's TMPDIR can be long
 
 CONTEXT = multiprocessing.get_context("forkserver")
@@ -24,6 +26,7 @@ def start_server() -> None:
     """Call this early, so that the server's imports overlap with Snakemake's."""
     # The workers fill the cores; and results must not depend on how a sum was divided among threads.
     os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
+    os.environ.update(KEPT_MEMORY | os.environ)
     # A worker would otherwise import the main script again, and Snakemake with it.
     sys.modules["__main__"].__spec__ = ModuleSpec("__main__", None)
     CONTEXT.set_forkserver_preload(["clfbench.pipeline.preload"])
