@@ -101,7 +101,7 @@ def _make_opaque(figure: Figure) -> None:
             artist.set(alpha=None, facecolor=colors if isinstance(artist, Collection) else colors[0])
 
 
-def font_paths() -> list[str]:
+def _font_paths() -> list[str]:
     """The folders of Matplotlib's own fonts, then of the others that a style may name or a name may need."""
     own = Path(matplotlib.get_data_path(), "fonts", "ttf")
     others = {Path(font.fname).parent for font in fontManager.ttflist} - {own}
@@ -109,15 +109,15 @@ def font_paths() -> list[str]:
 
 
 @cache
-def _compiler() -> "typst.Compiler":
+def typst_compiler() -> "typst.Compiler":
     import typst
 
-    return typst.Compiler(font_paths=font_paths(), ignore_system_fonts=True)
+    return typst.Compiler(font_paths=_font_paths(), ignore_system_fonts=True)
 
 
 def _pdf_of(svg: Svg, title: str) -> bytes:
     inputs = {"svg": svg.text, "title": title, "width": str(svg.width), "height": str(svg.height)}
     # pdflatex warns about anything newer than PDF 1.5.
-    content = _compiler().compile(PAGE, sys_inputs=inputs, timestamp=0, pdf_tags=False, pdf_standards="1.5")
+    content = typst_compiler().compile(PAGE, sys_inputs=inputs, timestamp=0, pdf_tags=False, pdf_standards="1.5")
     assert isinstance(content, bytes), "a figure is one page"
     return content

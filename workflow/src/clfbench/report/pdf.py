@@ -8,9 +8,7 @@ from itertools import count
 from math import ceil, inf
 from typing import Any
 
-import typst
-
-from clfbench.figures.export import font_paths
+from clfbench.figures.export import typst_compiler
 from clfbench.figures.writing import WrittenFigure
 from clfbench.formatting import wrapped
 from clfbench.report.model import Block, Bullets, Cell, Figures, Report, Section, Switch, Table, Text, Value
@@ -37,8 +35,7 @@ def render_pdf(report: Report) -> bytes:
         pages.add_part(Section("Appendix", [Section(it.title, it.blocks) for it in pages.appendix]))
     content = {"title": report.title, "subtitle": report.subtitle, "blocks": pages.items}
     template = files(__package__).joinpath("templates/report.typ").read_bytes()
-    compiler = typst.Compiler(font_paths=font_paths(), ignore_system_fonts=True)
-    pdf = compiler.compile(template, sys_inputs={"report": json.dumps(content)}, timestamp=0, pdf_tags=False)
+    pdf = typst_compiler().compile(template, sys_inputs={"report": json.dumps(content)}, timestamp=0, pdf_tags=False)
     assert isinstance(pdf, bytes)
     return pdf
 
