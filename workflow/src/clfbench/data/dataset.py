@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -146,6 +147,11 @@ class Dataset:
         """The rows that have a label and are in no test file."""
         is_labelled = self.labels != NO_LABEL
         return np.flatnonzero(is_labelled if self.held_out is None else is_labelled & ~self.held_out)
+
+    @cached_property
+    def gappy_columns(self) -> list[int]:
+        """The positions of the columns that have missing values, in dense data."""
+        return [int(index) for index in np.flatnonzero(np.isnan(self.features.min(axis=0)))]
 
     def with_columns(self, names: list[str]) -> Self:
         """The same rows with only these features."""

@@ -21,13 +21,18 @@ def row_sketch(features: Array, columns: list[str], levels: dict[str, list[str]]
     A shuffled copy has the same sketch, and a subset an overlapping one. The columns' names and order do not matter.
     """
     hashes, surprise = np.zeros(len(features), np.uint64), np.zeros(len(features))
+    enough = np.log(RARE * len(features))
     for name, column in zip(columns, features.T, strict=True):
-        codes, values = pd.factorize(column + 0.0, use_na_sentinel=False)
-        surprise -= np.log(np.bincount(codes) / len(codes))[codes]
+        values = np.where(np.isnan(column), np.nan, column + 0.0)  # one bit pattern for all NaN, and for both zeros
+        if surprise.min() <= enough:  # counting values is slow, and a few columns usually suffice
+            codes = pd.factorize(values, use_na_sentinel=False)[0]
+            surprise -= np.log(np.bincount(codes) / len(codes))[codes]
         if name in levels:
-            values = np.array(["" if np.isnan(code) else levels[name][int(code)] for code in values], object)
-        hashes += pd.util.hash_array(values)[codes]
-    return _smallest(hashes[surprise > np.log(RARE * len(features))])
+            of_levels = pd.util.hash_array(np.array([*levels[name], ""], object))
+            hashes += of_levels[np.nan_to_num(values, nan=-1).astype(int)]
+        else:
+            hashes += pd.util.hash_array(values)
+    return _smallest(hashes[surprise > enough])
 
 
 def column_sketch(features: Array) -> list[int]:

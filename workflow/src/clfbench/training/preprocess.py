@@ -91,7 +91,7 @@ class Auto:
     def _empty_columns(self, rows: Array) -> set[str]:
         """Numbers and sentences without a value in these rows, from which nothing can be learnt."""
         columns = self.dataset.columns
-        gappy = [index for index in self._gappy_columns if columns[index] not in self._categories]
+        gappy = [index for index in self.dataset.gappy_columns if columns[index] not in self._categories]
         return {columns[index] for index in gappy if np.isnan(self.dataset.features[rows, index]).all()}
 
     def _names_a_column(self, parts: Sequence[Any]) -> bool:
@@ -126,14 +126,10 @@ class Auto:
         return bool(width > WIDE * columns and rows * width > LARGE_CELLS)
 
     @cached_property
-    def _gappy_columns(self) -> list[int]:
-        return [int(index) for index in np.flatnonzero(np.isnan(self.dataset.features.min(axis=0)))]
-
-    @cached_property
     def _numbers_have_gaps(self) -> bool:
         if self.dataset.is_sparse:
             return bool(np.isnan(self.dataset.features.data).any())
-        return any(self.dataset.columns[index] not in self.dataset.levels for index in self._gappy_columns)
+        return any(self.dataset.columns[index] not in self.dataset.levels for index in self.dataset.gappy_columns)
 
 
 def _takes_no_negatives(estimator: Any) -> bool:
