@@ -50,6 +50,7 @@ def _dataset(receipt: Path) -> "Dataset":
 
 @lru_cache(maxsize=1)
 def _shared_work(data_receipt: Path, splits: Path) -> "SharedWork":
+    """The arguments only tell the cache when to start afresh."""
     from clfbench.training.shared_work import ROOM_BYTES, SharedWork
 
     return SharedWork(ROOM_BYTES)

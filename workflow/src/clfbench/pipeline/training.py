@@ -55,7 +55,7 @@ class Training:
         return Receipt(sorted(batches), sorted(set(self._done.watched)))
 
     def _take(self) -> list[int]:
-        """Fewer and fewer towards the end, so that the workers finish together."""
+        """The splits for a worker's next call. They get fewer towards the end, so that the workers finish together."""
         with self._lock:
             count = math.ceil(len(self._waiting) / (2 * self._pool.cores))
             if self._done.seconds:

@@ -65,12 +65,12 @@ class Learner:
 
 @dataclass(frozen=True)
 class _Start:
-    """All that a candidate decides before the entry's own steps."""
+    """How the rows are prepared before the entry's own steps. Candidates that agree in this can share that work."""
 
-    held_out: float | None  # the share of rows, for early stopping
+    held_out: float | None  # the share of the training rows that is kept back for early stopping
     needs: preprocess.Needs | None  # None without `auto`
-    by_name: bool  # a DataFrame costs scikit-learn's checks about a millisecond a step, so only where it serves
-    follows_rows: bool  # through samplers, for an inner cross-validation
+    by_name: bool  # whether the steps get a DataFrame, which costs each of them about a millisecond more than an array
+    follows_rows: bool  # whether to track which rows a sampler keeps, as an inner cross-validation needs
 
 
 @dataclass
