@@ -135,7 +135,7 @@ def test_a_change_late_in_a_long_address_shows():
     [
         ("No such file: '/home/Ann Lee (2)/my data.csv'", "No such file: '…/my data.csv'"),
         ("see /home/Ann Lee/x.py:3 and /opt/y.csv.", "see …/x.py:3 and …/y.csv."),
-        ("in /work/it's [1]/parts/a.py", "in parts/a.py"),
+        ("in /study/it's [1]/parts/a.py", "in parts/a.py"),
         ("(../../ann/lib/helper.py, line 3)", "(…/helper.py, line 3)"),
         ("~/data/x.csv, file:///home/ann/y.csv", "…/x.csv, …/y.csv"),
         ("in /home/ann/Data (2020)/x [old]/y.csv (line 3)", "in …/y.csv (line 3)"),
@@ -144,7 +144,7 @@ def test_a_change_late_in_a_long_address_shows():
     ],
 )
 def test_local_paths_in_messages(text, shown):
-    assert without_paths(text, Path("/work/it's [1]")) == (shown or text)
+    assert without_paths(text, Path("/study/it's [1]")) == (shown or text)
 
 
 def test_a_param_is_a_path_only_if_it_could_be_one():

@@ -87,7 +87,7 @@ class Training:
             raise made.error
 
     def _has_failed(self) -> bool:
-        """The timeout counts the time of all fits, added up; each of a cell's jobs gets its part."""
+        """Whether a fit has failed or the timeout has passed, which counts the time of all fits of the cell."""
         if timeout := self._entry.timeout:
             with self._lock:
                 spent = self._done.seconds + sum(time.monotonic() - began for began in self._began.values())

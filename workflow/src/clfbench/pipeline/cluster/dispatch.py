@@ -156,7 +156,7 @@ class Dispatcher:
             self._scheduler.task_failed(key, cause)
 
     def ended(self, submission: Submission, cause: str) -> None:
-        """Only the task that was under way spends an attempt; or all do, if the job did not get as far as one."""
+        """The job ended early. That costs the task under way an attempt, or all tasks if it had begun none."""
         self._follow(submission)
         begun = submission.report.begun
         blamed = [key for key in submission.keys if key in begun or not begun]
@@ -168,7 +168,7 @@ class Dispatcher:
         self._give_back(submission, list(submission.keys))
 
     def refused(self, submission: Submission, cause: str) -> None:
-        """The request was probably too large."""
+        """The scheduler would not take the job. It was probably too large, so the next attempt asks for less."""
         self._fail(submission, list(submission.keys), cause, -1)
 
     def postponed(self, submission: Submission, cause: str) -> None:
