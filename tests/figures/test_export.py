@@ -12,7 +12,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from clfbench.errors import UserError
-from clfbench.figures.export import _compiler
+from clfbench.figures.export import typst_compiler
 from clfbench.figures.plotting import plot
 from clfbench.figures.writing import Place, check_figures, write_figures
 from figures.drawing import draw_all, results_of, style_of, subject_of
@@ -79,7 +79,7 @@ def test_the_compact_svg_shows_what_matplotlibs_shows(tmp_path, name):
     page = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg))"
     for index, svg in enumerate((whole, small)):
         (tmp_path / f"{index}.png").write_bytes(
-            _compiler().compile(page, format="png", ppi=288, sys_inputs={"svg": svg})
+            typst_compiler().compile(page, format="png", ppi=288, sys_inputs={"svg": svg})
         )
     first, second = (np.asarray(Image.open(tmp_path / f"{index}.png").reduce(4), float) for index in (0, 1))
     assert np.abs(first - second).max() < 64  # of 255, in any square point
