@@ -23,8 +23,8 @@ from clfbench.verdicts.wording import about_picking
 
 # What fills a data set's one page, as far as there is room.
 PAGE_FIGURES = ("roc", "precision_recall", "confusion", "differences", "ranks")
-ONE_PAGE_EACH = (
-    "Each data set has one page, where a caption leaves out what an earlier one has said. report.html has each "
+INTRODUCTION = (
+    "The data sets follow in turn, and a caption leaves out what an earlier one has said. report.html has each "
     "data set’s other figures, measures and tests."
 )
 
@@ -53,7 +53,7 @@ def dataset_sections(results: Results, drawn: Drawn, views: Views) -> list[Secti
         return []
     shared, said = _shared_notes(results, described)
     first, *others = (_dataset(results, drawn, name, each, said) for name, each in described.items())
-    introduction = section("", Text(ONE_PAGE_EACH, "note"), where="print")
+    introduction = section("", Text(INTRODUCTION, "note"), where="print")
     return [shared, replace(first, blocks=[introduction, *first.blocks]), *others]
 
 
