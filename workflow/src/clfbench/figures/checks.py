@@ -13,7 +13,7 @@ from clfbench.imports import load_object
 from clfbench.study.schema import Study
 
 LATEX_FAILS = (
-    "`report.style` sets `text.usetex`, which needs LaTeX with the cm-super fonts, and also dvipng for bitmaps and "
+    "`report.style` sets `text.usetex`, which needs LaTeX with cm-super and type1cm, and also dvipng for bitmaps and "
     "Ghostscript for EPS. Here it fails"
 )
 
