@@ -24,7 +24,7 @@ from clfbench.study.datasets import DatasetEntry
 from clfbench.study.validation import KFold
 from clfbench.training.predictions import Cell, Fits, Predictions
 from comparison.asking import ask, ask_across, difference, row
-from evaluation.making import NOTHING, evaluated, fitted
+from evaluation.making import NOTHING, evaluated, fitted, given, one_test_set
 
 
 def folds_of(labels, repeats, **more):
@@ -148,3 +148,43 @@ def test_data_sets_that_share_rows_are_found(tmp_path):
     facts = {name: load_dataset(entry, tmp_path, tmp_path).facts for name, entry in entries.items()}
     assert related_datasets(entries, facts) == [["wine", "subset", "rescaled"], ["noise1", "left", "right"]]
     assert related_datasets({name: entries[name] for name in ("left", "right")}, facts) == [["left", "right"]]
+
+
+def test_other_features_of_the_same_rows_are_found_by_their_labels(tmp_path):
+    random = np.random.default_rng(0)
+    drawn = random.integers(2, size=120)
+    labels = {"genes": drawn, "images": np.where(drawn, "ill", "well"), "others": random.permutation(drawn)}
+    labels |= {f"in turn {index}": np.arange(120) % 3 for index in (1, 2)}
+    labels |= {f"sorted {index}": np.arange(120) // 4 for index in (1, 2)}
+    for name, target in labels.items():
+        table = pd.DataFrame(random.normal(size=(120, 2)), columns=["a", "b"])
+        table.assign(target=target).to_csv(tmp_path / name, index=False)
+    entries = {name: DatasetEntry(path=name, target="target") for name in labels}
+    facts = {name: load_dataset(entry, tmp_path, tmp_path).facts for name, entry in entries.items()}
+    assert related_datasets(entries, facts) == [["genes", "images"]]
+
+
+def with_mistakes(false_positives, false_negatives):
+    """A classifier's answers for 50 negative rows, then 50 positive ones."""
+    return given(
+        np.repeat([1, 0, 0, 1], [false_positives, 50 - false_positives, false_negatives, 50 - false_negatives])
+    )
+
+
+@pytest.mark.parametrize("measure", ["positive_likelihood_ratio", "diagnostic_odds_ratio", "discriminant_power"])
+@pytest.mark.parametrize("on_failure", ["common", "worst_rank"])
+def test_an_infinite_ratio_is_the_best_and_that_of_0_to_0_is_not(measure, on_failure):
+    splits = one_test_set(np.repeat([0, 1], 50))
+    loose = {"loose": with_mistakes(5, 5), "poor": with_mistakes(20, 20)}
+    evaluation = evaluated(splits, loose | {"strict": with_mistakes(0, 7), "silent": with_mistakes(0, 50)})
+    found = ask(evaluation, measure)
+    assert found.best[measure] == ["strict"]
+    assert found.verdict.headline.startswith(f"strict has the best {MEASURES[measure].label}, which is infinite")
+    assert found.verdict.headline.endswith(f"silent has no {MEASURES[measure].label} and is left out.")
+    assert not found.verdict.supported
+
+    evaluations = {f"d{it}": evaluated(splits, loose | {"strict": with_mistakes(it // 8, 7)}) for it in range(9)}
+    across = ask_across(evaluations, measure, on_failure=on_failure)
+    assert across.mean_ranks == {"strict": 1, "loose": 2, "poor": 3}
+    assert difference(across, "strict", "loose").outcome == "better"
+    assert across.overall[measure].in_means == 1

@@ -95,7 +95,9 @@ def test_groups_are_resampled_whole(plain, measure):
 def test_rows_in_time_order_are_resampled_in_seven_blocks():
     cells = {name: given((each >= 0.5).astype(int), each) for name, each in SCORES.items()}
     in_time = evaluated(replace(one_test_set(TRUTH), times=np.array([*range(2, 42), 0, 1])), cells)
-    assert repr(ask(in_time).tests) == repr(ask(evaluation(units=np.repeat(range(7), [6, 6, 6, 5, 6, 6, 5]), grouped=True)).tests)
+    assert repr(ask(in_time).tests) == repr(
+        ask(evaluation(units=np.repeat(range(7), [6, 6, 6, 5, 6, 6, 5]), grouped=True)).tests
+    )
     assert "ordered in time" in in_time.notes[0]
 
 

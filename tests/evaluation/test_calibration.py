@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
+from sklearn.dummy import DummyClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 
 import clfbench
@@ -103,6 +105,35 @@ def test_the_slope_nearest_to_1_wins_and_equally_far_slopes_do_not_differ():
     assert outcomes[frozenset(("right", "bold"))] == "better"
     assert outcomes[frozenset(("timid", "bold"))] not in ("better", "worse")
     assert "distance of the calibration slope from 1" in comparison.verdict.headline
+
+
+@pytest.mark.parametrize("design", [one_test_set, kfold])
+def test_slopes_on_either_side_of_1_are_not_told_apart_by_chance(design):
+    measure, claims = MEASURES["calibration_slope"], 0
+    for seed in range(60):
+        truth, log_odds = cohort(400, seed)
+        splits = design(truth)
+        cells = {slope: of_fixed_model(log_odds / float(slope), splits) for slope in ("0.9", "1.1")}
+        [pair] = compare_within(evaluated(splits, cells, measure.name), Question(measure), {}).differences
+        claims += pair.outcome in ("better", "worse")
+        assert (pair.low < 0 < pair.high) == (pair.p_adjusted >= 0.05)
+    assert claims <= 6  # 3 are expected
+
+
+def of_fixed_model(log_odds, splits):
+    model = LogisticRegression().fit([[0], [1]], [0, 1])
+    model.coef_, model.intercept_ = np.array([[1.0]]), np.zeros(1)
+    return fitted(FrozenEstimator(model), np.resize(log_odds, len(splits.labels))[:, None], splits)
+
+
+def test_a_constant_classifier_has_an_intercept_but_no_slope():
+    truth, log_odds = cohort(333)
+    splits = kfold(truth)
+    cell = fitted(DummyClassifier(), log_odds[:, None], splits)
+    assert len(np.unique(cell.test.scores[:, 1])) > 1
+    estimates = evaluated(splits, {"prior": cell}, *NAMES).assessments["prior"].estimates
+    assert np.isnan(estimates["calibration_slope"].value)
+    assert estimates["calibration_intercept"].value == pytest.approx(0, abs=0.01)
 
 
 def called_over_true(confusion):

@@ -111,9 +111,9 @@ def test_one_failure_or_warning_over_several_data_sets_is_one_notice(results):
     fits["größe", "once", "50%_$x$"] = replace(fits["größe", "once", "50%_$x$"], error="it ran out of memory")
     facts = {name: replace(it, warnings=["Beware."]) for name, it in results.facts.items()}
     assert warnings_of(replace(results, fits=fits, facts=facts), prose) == [
-        "=1+1 failed on größe and #let x, and is left out there: it raised ValueError: “n” is 0. That is the first "
+        "=1+1 failed on größe and #let x, and has no result there: it raised ValueError: “n” is 0. That is the first "
         "message, from größe; the logs hold the others.",
-        "50%_$x$ failed on größe (once), and is left out there: it ran out of memory.",
+        "50%_$x$ failed on größe (once), and has no result there: it ran out of memory.",
         "All data sets: Beware.",
     ]
 

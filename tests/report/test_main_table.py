@@ -16,6 +16,7 @@ from clfbench.report.paper.markdown import markdown_table
 from clfbench.report.values import estimate_values
 from clfbench.report.view import View
 from clfbench.study.schema import ACROSS
+from clfbench.verdicts.compare import compare_across, compare_within
 
 SKILL = {"good": [0.9, 0.8, 0.7], "base": [0.8, 0.8, 0.8], "poor": [0.6, 0.79, 0.6]}
 
@@ -114,6 +115,26 @@ def test_the_sentence_for_another_measure_says_what_its_marks_show():
     comparison, main = results.comparisons[ACROSS]["given"], MainTable(results, views, MEASURES["f1"])
     asked_of_another = replace(comparison, question=replace(comparison.question, measure=MEASURES["accuracy"]))
     assert headline(asked_of_another, MEASURES["f1"], main.means) == (
-        "a has the best mean F1 over the data sets (0.900). Compared with it, b is significantly worse; there is no "
+        "a has the best mean F1 over 12 data sets (0.900). Compared with it, b is significantly worse; there is no "
         "evidence of a difference for c."
     )
+
+
+@pytest.mark.parametrize(
+    ("baseline", "expected"),
+    [
+        ("b", {"a": "2/0/1", "b": "–", "c": "0/0/3"}),
+        ("a", {"a": "–", "b": "1/0/2", "c": "1/0/2"}),
+        (None, {"a": "2/0/1", "b": "1/0/2", "c": "0/0/3"}),
+    ],
+)
+def test_a_failure_that_ranks_last_is_a_loss(baseline, expected):
+    scores = pd.DataFrame({"a": [0.9, 0.9, np.nan], "b": [0.8] * 3, "c": [0.7, 0.6, 0.5]}, index=["x", "y", "z"])
+    results = clfbench.compare(scores.fillna(0), metric="accuracy", baseline=baseline)
+    evaluations = {name: by_view["given"] for name, by_view in results.evaluations.items()}
+    del evaluations["z"].assessments["a"]
+    question = replace(results.question, on_failure="worst_rank")
+    found = {name: compare_within(each, question, {}) for name, each in evaluations.items()}
+    found[ACROSS] = compare_across(evaluations, found, question, {})
+    results = replace(results, question=question, comparisons={name: {"given": it} for name, it in found.items()})
+    assert texts(main_table(results)).loc["Wins/ties/losses"].to_dict() == expected

@@ -66,7 +66,8 @@ class AcrossDatasets:
     def _differences(self) -> Array:
         """The differences, of shape (pairs, data sets). A failure is an infinite loss, and two failures tie."""
         pairs, has_failed = self.pairing.pairs, np.isnan(self.table.values)
-        differences = np.nan_to_num(pairs.differences(self.table.values))
+        with np.errstate(invalid="ignore"):  # two infinite values tie as well
+            differences = np.nan_to_num(pairs.differences(self.table.values), posinf=inf, neginf=-inf)
         differences[has_failed[pairs.b] & ~has_failed[pairs.a]] = self.question.measure.sign * inf
         differences[has_failed[pairs.a] & ~has_failed[pairs.b]] = -self.question.measure.sign * inf
         return differences

@@ -1,8 +1,8 @@
 """The table that a comparison across data sets rests on: a value for each classifier and independent data set."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import isnan, nan
+from dataclasses import dataclass, replace
+from math import inf, isnan, nan
 from typing import Self
 
 import numpy as np
@@ -19,7 +19,7 @@ NO_VALUE = Estimate(nan)
 class DatasetTable:
     names: list[str]  # the classifiers that take part, by mean rank
     columns: list[list[str]]  # the data sets that are used; those that share their rows are averaged into one column
-    values: Array  # (names, columns); NaN where a classifier failed, which only `worst_rank` lets in
+    values: Array  # (names, columns); NaN where a classifier failed, which only `worst_rank` lets in; may be infinite
     shortfalls: Array  # of the same shape, as in `Estimate`
     left_out: list[str]  # the classifiers that have no value on any data set
     gaps: dict[str, list[str]]  # the other classifiers that lack values, and on which data sets
@@ -34,11 +34,11 @@ class DatasetTable:
         known: dict[str, dict[str, Estimate]] = {name: {} for name in question.labels}
         for dataset, evaluation in evaluations.items():
             for name, found in evaluation.assessments.items():
-                estimate, of_classifier = (
-                    found.estimates.get(question.measure.name, NO_VALUE),
-                    known.setdefault(name, {}),
-                )
-                if not isnan(estimate.value):
+                of_classifier = known.setdefault(name, {})
+                estimate = found.estimates.get(question.measure.name, NO_VALUE)
+                if estimate.is_infinite:
+                    of_classifier[dataset] = replace(estimate, value=question.measure.sign * inf)
+                elif not isnan(estimate.value):
                     of_classifier[dataset] = estimate
         names = sorted(name for name in known if known[name])
         scored = [dataset for dataset in evaluations if any(dataset in known[name] for name in names)]
@@ -70,19 +70,25 @@ class DatasetTable:
         return [dataset for column in self.columns for dataset in column]
 
     @property
+    def with_infinite_values(self) -> list[str]:
+        """The data sets on which some classifier's value is infinite."""
+        columns = zip(self.columns, np.isinf(self.values).any(axis=0), strict=True)
+        return [dataset for column, is_infinite in columns if is_infinite for dataset in column]
+
+    @property
     def complete(self) -> Array:
-        """The columns of `values` in which no classifier failed."""
+        """The columns of `values` in which every value is a number."""
         return _complete(self.values)
 
     def by_label(self, dataset_labels: Mapping[str, str]) -> dict[str, dict[str, float]]:
         """The values by classifier, and then by the shown name of each column."""
         labels = [" + ".join(dataset_labels.get(name, name) for name in column) for column in self.columns]
-        rows = zip(self.names, self.values.tolist(), strict=True)
+        rows = zip(self.names, np.where(np.isinf(self.values), nan, self.values).tolist(), strict=True)
         return {name: dict(zip(labels, row, strict=True)) for name, row in rows}
 
 
 def _complete(values: Array) -> Array:
-    return np.asarray(values[:, ~np.isnan(values).any(axis=0)])
+    return np.asarray(values[:, np.isfinite(values).all(axis=0)])
 
 
 def _grouped(datasets: Sequence[str], related: Sequence[Sequence[str]]) -> list[list[str]]:

@@ -93,6 +93,7 @@ class Overall:
     means: dict[str, float]
     mean_ranks: dict[str, float]
     datasets: int  # the independent ones that count
+    in_means: int  # those of them on which every classifier has a finite value
 
 
 @dataclass(frozen=True)

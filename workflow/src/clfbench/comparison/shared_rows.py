@@ -26,6 +26,7 @@ def related_datasets(entries: Mapping[str, DatasetEntry], facts: Mapping[str, Fa
             source(a) == source(b)
             or _overlap(facts[a].row_sketch, facts[b].row_sketch) >= SHARED_ROWS
             or _overlap(facts[a].column_sketch, facts[b].column_sketch) >= SHARED_COLUMNS
+            or (facts[a].label_sketch and facts[a].label_sketch == facts[b].label_sketch)
         ):
             joined = group_of[a] | group_of[b]
             group_of |= dict.fromkeys(joined, joined)

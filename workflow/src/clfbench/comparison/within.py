@@ -15,7 +15,9 @@ from clfbench.comparison.decision import Decision, PairEstimates, Pairing, adjus
 from clfbench.comparison.means import five_by_two, mean_spread, t_test
 from clfbench.comparison.pairs import PairTest, Spread
 from clfbench.comparison.result import Difference, Question, TestResult
+from clfbench.comparison.sides import Sums
 from clfbench.evaluation.intervals import calibrated_df, calibrated_factor, corrected_factor, t_margin, wilson
+from clfbench.evaluation.resampling import resampling_error
 from clfbench.evaluation.result import Assessment, Estimate, Evaluation
 
 
@@ -44,6 +46,11 @@ class WithinDataset:
     def left_out(self) -> list[str]:
         """The classifiers that failed, or have no value."""
         return [name for name in dict.fromkeys([*self.question.labels, *self.estimates]) if name not in self.order]
+
+    @cached_property
+    def infinite(self) -> list[str]:
+        """Those among `left_out` that are ahead of every value."""
+        return [name for name, estimate in self.estimates.items() if estimate.is_infinite]
 
     @cached_property
     def pairing(self) -> Pairing:
@@ -113,19 +120,40 @@ class WithinDataset:
         return self._spread_over_splits(corrected_factor(design), design.splits - 1)
 
     @cached_property
+    def _sums(self) -> Sums | None:
+        """None unless the measure is a distance from an ideal value."""
+        if not self.question.measure.is_distance:
+            return None
+        design, sample, (a, b) = self.evaluation.design, self.evaluation.sample, self.pairing.pairs
+        if design.traits.splits_overlap:
+            spread = mean_spread(self._scores[a] + self._scores[b], calibrated_factor(design), calibrated_df(design))
+        else:
+            assert sample is not None
+            spread = Spread(*resampling_error(self._draws[a] + self._draws[b], sample))
+        values = np.array([self.values[name] for name in self.pairing.names])
+        return Sums(values[a] + values[b], spread)
+
+    @cached_property
+    def _draws(self) -> Array:
+        return np.array([found.resampled[self.question.measure.name] for found in self._assessments])
+
+    def _guarded(self, tested: PairTest) -> PairTest:
+        return self._sums.guard(tested) if self._sums else tested
+
+    @cached_property
     def _main_test(self) -> tuple[PairTest, Spread]:
         design, sample, measure = self.evaluation.design, self.evaluation.sample, self.question.measure
         pairs = self.pairing.pairs
         if design.traits.splits_overlap:
             spread = self._spread_over_splits(calibrated_factor(design), calibrated_df(design))
-            return t_test("calibrated_t", self._counted_difference, spread), spread
+            return self._guarded(t_test("calibrated_t", self._counted_difference, spread)), spread
         assert sample is not None
         if self._has_delong(self._assessments[0]):
             return one_test_set.delong(self._assessments, self._difference, pairs, sample)
         if measure.name in ("accuracy", "error_rate") and not design.grouped:
             return one_test_set.paired_hits(self._assessments, pairs, sample)
-        draws = np.array([found.resampled[measure.name] for found in self._assessments])
-        return one_test_set.paired_bootstrap(draws, self._difference, pairs, sample)
+        tested, spread = one_test_set.paired_bootstrap(self._draws, self._difference, pairs, sample)
+        return self._guarded(tested), spread
 
     @cached_property
     def _deciding(self) -> list[PairTest]:
@@ -173,7 +201,7 @@ class WithinDataset:
             rows += pairing.rows(five_by_two(self._by_split, main)[1])
         elif self.is_tested_on_splits:
             worth = self._independent_splits
-            rows += pairing.rows(t_test("corrected_t", self._difference, self._corrected_spread))
+            rows += pairing.rows(self._guarded(t_test("corrected_t", self._difference, self._corrected_spread)))
             rows.append(pairing.omnibus_row(blocks.friedman(self._ranks, worth), approximate=True))
             rows += pairing.rows(blocks.nemenyi(self._ranks.mean(axis=1), worth, pairing.pairs), approximate=True)
         elif main.test == "mcnemar":
@@ -213,9 +241,11 @@ class WithinDataset:
         if spread.draws is not None:
             lower, upper = np.nanquantile(spread.draws, [alpha / 2, 1 - alpha / 2], axis=1)
             low, high = np.minimum(low, lower), np.maximum(high, upper)
+        if self._sums:
+            low, high = self._sums.widen(low, high, alpha)
         span = measure.bounds[1] - measure.bounds[0]
 
         equivalence, regions = equivalence_of(self.question), np.full((len(value), 3), nan)
-        if not isnan(equivalence):
+        if not isnan(equivalence) and not measure.is_distance:  # the posterior knows nothing of uncertain sides
             regions = t_posterior(counted, posterior.error, posterior.df, equivalence)
         return PairEstimates(value, np.maximum(low, -span), np.minimum(high, span), regions, tallies)

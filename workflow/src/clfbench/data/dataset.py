@@ -61,10 +61,12 @@ class Facts:
     feature_names: list[str] = field(default_factory=list)  # the first few hundred
     group_column: str | None = None
     cohorts: list[Cohort] = field(default_factory=list)  # one for each test file; a single unnamed one is `test`
-    row_sketch: list[int] = field(default_factory=list)  # these two tell whether data sets share rows
+    row_sketch: list[int] = field(default_factory=list)  # these three tell whether data sets share rows
     column_sketch: list[int] = field(default_factory=list)
+    label_sketch: list[int] = field(default_factory=list)
     characteristics: list[Characteristic] = field(default_factory=list)  # where the test files have names
     development_groups: int | None = None
+    free_text_features: int = 0  # `text_features` are the categorical ones
 
     @property
     def development_counts(self) -> list[int]:
@@ -74,7 +76,7 @@ class Facts:
 
     @property
     def features(self) -> int:
-        return self.numeric_features + self.boolean_features + self.text_features
+        return self.numeric_features + self.boolean_features + self.text_features + self.free_text_features
 
     def save(self, path: Path) -> None:
         write_json(path, asdict(self))

@@ -27,7 +27,7 @@ from clfbench.data.roles import (
     read_subgroups,
     read_times,
 )
-from clfbench.data.sketches import column_sketch, row_sketch
+from clfbench.data.sketches import column_sketch, label_sketch, row_sketch
 from clfbench.data.units import copy_codes, count_repeats, find_units, stay_together
 from clfbench.errors import UserError, quoted
 from clfbench.readers.columns import Kind, Words
@@ -144,7 +144,8 @@ def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ())
         unlabelled_rows=int(np.sum(labels == NO_LABEL)),
         numeric_features=kinds["numeric"] + kinds["percent"],
         boolean_features=kinds["boolean"],
-        text_features=kinds["text"] + kinds["free_text"],
+        text_features=kinds["text"],
+        free_text_features=kinds["free_text"],
         missing_cells=int(np.isnan(matrix if is_dense else matrix.data).sum()),
         duplicate_rows=count_repeats(copies),
         copies_together=together,
@@ -163,6 +164,7 @@ def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ())
         ],
         row_sketch=row_sketch(sketched, names[:_SKETCHED_COLUMNS], features.levels) if is_dense else [],
         column_sketch=column_sketch(sketched) if is_dense else [],
+        label_sketch=label_sketch(labels),
         development_groups=_count(groups, ~held_out),
     )
     dataset = Dataset(

@@ -8,6 +8,7 @@ from clfbench.arrays import Array
 SKETCH_SIZE = 128
 RARE = 100  # a row counts if it would turn up by chance in fewer than one of this many data sets like its own
 FIRST_ROWS = 500
+FEWEST_CHANGES = 15  # of the label from one row to the next, beyond those of a file that is sorted by class
 
 
 def _smallest(hashes: Array) -> list[int]:
@@ -33,6 +34,18 @@ def row_sketch(features: Array, columns: list[str], levels: dict[str, list[str]]
         else:
             hashes += pd.util.hash_array(values)
     return _smallest(hashes[surprise > enough])
+
+
+def label_sketch(labels: Array) -> list[int]:
+    """A hash of the order of the first labels, which other features of the same rows share.
+
+    It is empty where unrelated data sets could have that order: sorted by class, or in a pattern that repeats.
+    """
+    codes = pd.factorize(labels[:FIRST_ROWS])[0]
+    is_pattern = any(np.array_equal(codes[step:], codes[:-step]) for step in range(1, len(codes) // 2 + 1))
+    if is_pattern or np.count_nonzero(np.diff(codes)) < codes.max() + FEWEST_CHANGES:
+        return []
+    return _smallest(pd.util.hash_array(np.array([codes.astype(np.int32).tobytes()], object)))
 
 
 def column_sketch(features: Array) -> list[int]:

@@ -11,7 +11,7 @@ from clfbench.evaluation import bootstrap, intervals
 from clfbench.evaluation.calibration import over_repeats, pseudo_values_from
 from clfbench.evaluation.guessing import values_by_guessing
 from clfbench.evaluation.intervals import Interval
-from clfbench.evaluation.pooling import Pooling, choose_pooling, pooled_values, pseudo_values
+from clfbench.evaluation.pooling import Pooling, choose_pooling, is_infinite, pooled_values, pseudo_values
 from clfbench.evaluation.resampling import Resamples, auc_influence, resampling_error
 from clfbench.evaluation.result import Assessment, Estimate, Sample
 from clfbench.evaluation.scoring import AVERAGES, confusion_of, score, stack_of
@@ -121,6 +121,7 @@ class Assessor:
                 estimator=estimator,
                 by_guessing=guessed,
                 shortfall=shortfall if traits.splits_overlap and shortfall > NEGLIGIBLE_SHORTFALL else 0.0,
+                is_infinite=measure.pooled and isnan(value) and is_infinite(measure, confusion),
             )
             if name in pooling and traits.splits_overlap and not isnan(value):
                 found.pseudo_values[name] = pseudo_values(stack, measure, value)

@@ -1,6 +1,6 @@
 """Estimates of the measures that pool a repeat's test rows, because small folds would bias them."""
 
-from math import isnan
+from math import isnan, nan
 
 import numpy as np
 
@@ -18,6 +18,8 @@ def over_repeats(stack: Stack, splits: Splits, measure: Measure) -> tuple[float,
     """
     assert measure.of_rows is not None
     probability, is_positive = stack.of_positive_class()
+    if measure.needs_varying_scores and _models_are_constant(probability, stack):
+        return nan, np.full(len(probability), nan)
     repeat = np.array([split.repeat for split in splits.splits])[stack.split]
     starts = np.flatnonzero(np.diff(repeat)) + 1
     if len(starts) and not splits.design.traits.resamples:
@@ -26,6 +28,12 @@ def over_repeats(stack: Stack, splits: Splits, measure: Measure) -> tuple[float,
         if not any(map(isnan, values)):
             return float(np.mean(values)), np.concatenate(influences) / len(values)
     return measure.of_rows(probability, is_positive)
+
+
+def _models_are_constant(probability: Array, stack: Stack) -> bool:
+    """Such models differ only by the classes in their training rows, which pooling would take for a signal."""
+    steps = np.diff(probability)[np.diff(stack.split) == 0]
+    return len(steps) > len(probability) / 4 and not steps.any()
 
 
 def pseudo_values_from(influence: Array, stack: Stack, estimate: float) -> Array:

@@ -54,6 +54,12 @@ def pooled_values(stack: Stack, splits: Splits, measures: Sequence[Measure], poo
     return {name: table.mean(axis=0) for name, table in tables.items()}
 
 
+def is_infinite(measure: Measure, confusion: Confusion) -> bool:
+    """Whether a ratio keeps improving as the empty cells of the matrix approach 0. That of 0 to 0 does not."""
+    near, nearer = (value_of(measure, Confusion(confusion.matrix + it, confusion.problem))[0] for it in (1e-6, 1e-12))
+    return bool(measure.sign * (nearer - near) > 1)
+
+
 def pseudo_values(stack: Stack, measure: Measure, estimate: float) -> Array:
     """The jackknife's stand-ins for the splits' scores: each shows how far its split moves the pooled value.
 

@@ -40,6 +40,7 @@ class Measure:
     reference: str = ""  # a key in the bibliography
     ideal: float | None = None  # the best value, where that is neither the highest nor the lowest
     of_rows: OfRows | None = None  # for a measure that is estimated from all the test rows of a repeat together
+    needs_varying_scores: bool = False  # undefined for models that give all rows the same score
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Built-in measures hold closures, so they are pickled by name."""
@@ -83,6 +84,11 @@ class Measure:
             of_rows=None,
             applies=None,
         )
+
+    @property
+    def is_distance(self) -> bool:
+        """Whether `ranked` made it from a measure with an ideal."""
+        return isinstance(self.compute, _Distance)
 
     @property
     def by_rank(self) -> bool:

@@ -17,7 +17,12 @@ MOST_CLASSES = 30
 
 
 def data_facts(facts: Facts, problem: Problem) -> str:
-    kinds = {"numeric": facts.numeric_features, "boolean": facts.boolean_features, "text": facts.text_features}
+    kinds = {
+        "numeric": facts.numeric_features,
+        "boolean": facts.boolean_features,
+        "categorical": facts.text_features,
+        "free-text": facts.free_text_features,
+    }
     counts = {kind: count for kind, count in kinds.items() if count}
     if len(counts) == 1:
         features = counted(facts.features, f"{listing(list(counts))} feature")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from clfbench.comparison.result import Comparison
-from clfbench.formatting import listing
+from clfbench.formatting import counted, listing
 from clfbench.measures import Measure
 from clfbench.report.model import Text, Value
 from clfbench.report.notices import prose
@@ -43,7 +43,8 @@ def headline(comparison: Comparison, measure: Measure, values: Mapping[str, Valu
     def named(classifiers: list[str]) -> str:
         return listing([question.label(name) for name in classifiers], MOST_NAMES)
 
-    label = f"mean {measure.ranked.label} over the data sets" if comparison.overall else label
+    if comparison.overall:
+        label = f"mean {measure.ranked.label} over {counted(comparison.overall[measure.name].in_means, 'data set')}"
     if len(values) == 1:
         return f"The {label} of {named(best)} is {values[best[0]].text}."
     lead = f"{named(best)} {'has' if len(best) == 1 else 'share'} the best {label} ({values[best[0]].text})"

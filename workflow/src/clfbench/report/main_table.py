@@ -101,7 +101,7 @@ class MainTable:
         mean = "Mean" if self.measure.ideal is None else f"Mean distance from {self.measure.ideal:g}"
         if len(self.classifiers) < 2:
             return {mean: self.means}
-        found = Counter(pair for view in self.views for pair in self._outcomes(view).items())
+        found = Counter(pair for view in self.views for pair in (self._outcomes(view) | self._forfeits(view)).items())
         tallies = {name: tally(found[name, WIN], found[name, TIE], found[name, LOSS]) for name, _ in found}
         return {mean: self.means, "Wins/ties/losses": tallies, "Mean rank": self.ranks}
 
@@ -131,6 +131,16 @@ class MainTable:
             claims = dict.fromkeys(scores, LOSS)
         return claims | dict.fromkeys(best, WIN if len(best) == 1 else TIE)
 
+    def _forfeits(self, view: View) -> dict[str, int]:
+        """The outcomes on one data set that follow from a missing value, where that ranks last."""
+        values, baseline = self._values[view.dataset], self.comparison.baseline
+        missing = [name for name in self.ranks if isnan(values.get(name, NO_VALUE).number)]
+        if self.comparison.question.on_failure == "common" or len(missing) == len(self.ranks):
+            return {}
+        if baseline in missing:
+            return {name: TIE if name in missing else WIN for name in self.ranks if name != baseline}
+        return dict.fromkeys(missing, LOSS)
+
     def _caption(self) -> str:
         design = self.comparison.design
         has_sd = any(it.detail for values in self._values.values() for it in values.values())
@@ -152,7 +162,7 @@ class MainTable:
         if self.comparison.question.on_failure == "common":
             yield "Means and ranks leave out the data sets on which a classifier has no value."
         else:
-            yield "Where a classifier has no value it ranks last, and the means leave that data set out."
+            yield "Where a classifier has no value it ranks last and loses, and the means leave that data set out."
 
     def _about_marks(self) -> str:
         on_each = {it.test for standings in self._standings.values() for it in standings.values()}

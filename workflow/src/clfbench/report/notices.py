@@ -68,7 +68,7 @@ def failures(results: Results, worded: Worded = str) -> list[str]:
         found = [each for classifier in classifiers for each in kinds[classifier, kind]]
         dataset, _, first = found[0]
         who = listing([question.label(name) for name in classifiers], MOST_NAMES)
-        text = f"{who} failed on {where}, and {'is' if len(classifiers) == 1 else 'are'} left out there: "
+        text = f"{who} failed on {where}, and {'has' if len(classifiers) == 1 else 'have'} no result there: "
         text += worded(first).rstrip(". ") + "."
         if any(error != first for *_, error in found):
             text += f" That is the first message, from {results.dataset_labels[dataset]}; the logs hold the others."

@@ -1,7 +1,7 @@
 """Estimates as table cells, with digits to match their uncertainty and marks for what the tests found."""
 
 from collections.abc import Collection, Mapping
-from math import isnan, nan
+from math import inf, isnan, nan
 
 from clfbench.comparison.registry import TESTS
 from clfbench.comparison.result import Comparison, Standing
@@ -46,8 +46,10 @@ def standings_against(baseline: str | None, comparison: Comparison, measure: str
 
 def marked(values: Mapping[str, Value], comparison: Comparison, measure: str, baseline: str | None) -> dict[str, Value]:
     """The classifiers' values with their marks. The best is bold, unless all are equal."""
-    differ = len({it.number for it in values.values() if not isnan(it.number)}) > 1
-    best = comparison.best.get(measure, []) if differ else []
+    best = comparison.best.get(measure, [])
+    values = {name: INFINITE if name in best and isnan(it.number) else it for name, it in values.items()}
+    if len({it.number for it in values.values() if not isnan(it.number)}) < 2:
+        best = []
     claims = {name: it.claim for name, it in standings_against(baseline, comparison, measure).items() if it.claim}
     return {
         name: value._replace(is_bold=name in best, claim=claims.get(name, 0))
@@ -82,3 +84,4 @@ def estimate_values(measure: Measure, estimates: Mapping[str, Estimate], compari
 
 
 NO_VALUE = plain(nan)
+INFINITE = Value("∞", inf)  # the only way to be the best without a value

@@ -193,6 +193,11 @@ class _Writer:
             )
         elif table.gaps:
             cautions.append("Means and intervals rest on the data sets that all classifiers finished.")
+        if infinite := table.with_infinite_values:
+            cautions.append(
+                f"On {self._places(infinite)}, some {self._measure} is infinite. It ranks first, but means and "
+                "intervals leave that data set out."
+            )
         if table.unscored and table.names:
             where = self._places(table.unscored)
             cautions.append(f"No classifier has a value for {self._measure} on {where}, which is left out.")

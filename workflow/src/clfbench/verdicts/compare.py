@@ -7,7 +7,7 @@ from math import isnan
 from clfbench.comparison.across import AcrossDatasets
 from clfbench.comparison.dataset_table import DatasetTable
 from clfbench.comparison.decision import Decision, best_first, equivalence_of, tied_for_best
-from clfbench.comparison.result import Comparison, Overall, Question, Standing
+from clfbench.comparison.result import Comparison, Difference, Overall, Question, Standing
 from clfbench.comparison.times import training_seconds
 from clfbench.comparison.within import WithinDataset
 from clfbench.evaluation.distances import with_distances
@@ -29,7 +29,7 @@ def compare_within(evaluation: Evaluation, question: Question, measures: Mapping
     evaluation, question = with_distances(evaluation, measures.values()), _asking(question, question.measure)
     each = {name: WithinDataset(evaluation, _asking(question, measure)) for name, measure in measures.items()}
     main = each[question.measure.name] = WithinDataset(evaluation, question)
-    best = {name: tied_for_best(it.order, it.values) for name, it in each.items()}
+    best = {name: it.infinite or tied_for_best(it.order, it.values) for name, it in each.items()}
     differences, equivalence = main.differences(), equivalence_of(question)
     return Comparison(
         question=question,
@@ -45,7 +45,7 @@ def compare_within(evaluation: Evaluation, question: Question, measures: Mapping
         best=best,
         standings=_standings({name: it.decision for name, it in each.items()}, best),
         equivalence=equivalence,
-        bayesian_test="bayesian_correlated_t" if main.is_tested_on_splits and not isnan(equivalence) else None,
+        bayesian_test="bayesian_correlated_t" if main.is_tested_on_splits and _has_posterior(differences) else None,
         measures=measures,
         baseline=main.baseline,
         left_out=main.left_out,
@@ -91,16 +91,22 @@ def compare_across(
         best=best,
         standings=_standings({name: it.decision for name, it in each.items()}, best),
         equivalence=equivalence_of(question),
-        bayesian_test="bayesian_signed_rank" if any(not isnan(it.p_equivalent) for it in differences) else None,
+        bayesian_test="bayesian_signed_rank" if _has_posterior(differences) else None,
         measures=measures,
         baseline=main.pairing.baseline,
         left_out=main.table.left_out,
         datasets=main.table.columns,
-        overall={name: Overall(it.means, it.mean_ranks, it.count) for name, it in each.items()},
+        overall={
+            name: Overall(it.means, it.mean_ranks, it.count, it.table.complete.shape[1]) for name, it in each.items()
+        },
         by_dataset=main.table.by_label(dataset_labels),
         leaderboard=main.leaderboard(),
         seconds=training_seconds([evaluations[name] for name in main.table.datasets], main.table.names),
     )
+
+
+def _has_posterior(differences: Sequence[Difference]) -> bool:
+    return any(not isnan(it.p_equivalent) for it in differences)
 
 
 def _asking(question: Question, measure: Measure) -> Question:

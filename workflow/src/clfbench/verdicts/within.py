@@ -24,8 +24,11 @@ IGNORES_TIME = "The validation ignores time: it trains on rows that come after t
 
 def verdict_within(found: WithinDataset, differences: Sequence[Difference]) -> Verdict:
     question, order, design = found.question, found.order, found.evaluation.design
-    words = Wording(question, order, found.left_out, differences, found.baseline, design.traits.block)
+    absent = [name for name in found.left_out if name not in found.infinite]
+    words = Wording(question, order, absent, differences, found.baseline, design.traits.block)
     cautions = _gaps(found, words) + _estimators(found, words)
+    if found.infinite:
+        return _verdict_on_infinite(found, words, cautions)
     if not order:
         lacking = f"a value for {question.measure.label}" if found.estimates else "results"
         headline = f"No classifier has {lacking}, so there is nothing to compare."
@@ -54,6 +57,16 @@ def verdict_within(found: WithinDataset, differences: Sequence[Difference]) -> V
         sentences.append(IGNORES_TIME)
     supported = found.is_tested and words.supported
     return Verdict(" ".join(sentences), words.findings(), why, cautions + words.cautions(), supported)
+
+
+def _verdict_on_infinite(found: WithinDataset, words: Wording, cautions: list[str]) -> Verdict:
+    measure, verb = found.question.measure, "has" if len(found.infinite) == 1 else "share"
+    headline = (
+        f"{words.names(found.infinite)} {verb} the best {measure.label}, which is infinite because "
+        f"{measure.undefined}, so no test applies."
+    )
+    why = "An infinite ratio cannot be tested. A bounded measure, such as Youden’s index, can."
+    return Verdict(" ".join([headline, *words.absences()]), words.findings() if found.order else [], why, cautions)
 
 
 def _lead(found: WithinDataset, words: Wording, leaders: Sequence[str]) -> str:
@@ -91,6 +104,8 @@ def _gaps(found: WithinDataset, words: Wording) -> list[str]:
     groups = defaultdict(list)
     for name, estimate in found.estimates.items():
         when = f", because {estimate.why_undefined}" if estimate.why_undefined else ""
+        if estimate.is_infinite:
+            continue
         if isnan(estimate.value):
             groups["Left out", f"{measure.label} is undefined{when}"].append(name)
         elif estimate.left_out:

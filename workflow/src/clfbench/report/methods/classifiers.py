@@ -115,4 +115,8 @@ def failures(results: Results) -> Iterator[str]:
     failed = ((classifier, dataset) for (dataset, _, classifier), fits in results.fits.items() if fits.error)
     for classifier, datasets in grouped(failed).items():
         where = listing([results.dataset_labels[name] for name in datasets])
-        yield f"{results.question.label(classifier)} failed on {where}, and is left out wherever it failed."
+        yield f"{results.question.label(classifier)} failed on {where}, and has no result wherever it failed."
+    who_failed = {classifier for (*_, classifier), fits in results.fits.items() if fits.error}
+    lacking = [name for name in results.headline.left_out if name not in who_failed]
+    if names := listing(list(map(results.question.label, lacking)), EVERY):
+        yield f"{names} had no finite {results.question.measure.label}, and took no part in the tests of it."
