@@ -17,7 +17,7 @@ DISTRIBUTIONS = {"sklearn": "scikit-learn", "imblearn": "imbalanced-learn", "yam
 
 
 class Watched(NamedTuple):
-    """One file or installed library, as it was when it was used."""
+    """One file, folder or installed library, as it was when it was used."""
 
     name: str  # a file's path from the study's folder, or a library's top module
     identity: str  # a file's fingerprint, which is empty if there was no such file, or a library's version
@@ -48,16 +48,16 @@ def watched_library(top_module: str) -> Watched:
 
 
 def watched_file(path: Path, study_folder: Path) -> Watched:
-    stamp = _stamp(path)
+    stamp = stamp_of(path)
     return Watched(os.path.relpath(path, study_folder), _fingerprint(path, stamp), full_path=str(path), stamp=stamp)
 
 
 def fingerprint(path: Path) -> str:
-    """A hash of a file's content, or empty if there is no such file. In Python source, comments do not count."""
-    return _fingerprint(path, _stamp(path))
+    """A hash of a file's content or of a folder's names, or empty if there is none. Python's comments do not count."""
+    return _fingerprint(path, stamp_of(path))
 
 
-def _stamp(path: Path) -> str:
+def stamp_of(path: Path) -> str:
     try:
         status = path.stat()
     except OSError:
@@ -69,12 +69,20 @@ def _stamp(path: Path) -> str:
 def _fingerprint(path: Path, stamp: str) -> str:
     """`stamp` is an argument so that a changed file is read again."""
     try:
+        if path.is_dir():
+            names = sorted(each.name for each in path.iterdir() if not is_incidental(each.name))
+            return hashlib.sha256(os.fsencode("/".join(names))).hexdigest()
         if path.suffix == ".py":
             with suppress(SyntaxError, ValueError):
                 return hashlib.sha256(ast.unparse(ast.parse(path.read_bytes())).encode()).hexdigest()
         return sha256(path)
     except OSError:
         return ""
+
+
+def is_incidental(name: str) -> bool:
+    """Whether a relative path is hidden or Python's cache. Such files come and go by themselves."""
+    return any(part == "__pycache__" or (part.startswith(".") and part != os.pardir) for part in Path(name).parts)
 
 
 def watched_from_json(records: Iterable[list[object]]) -> list[Watched]:
@@ -92,7 +100,7 @@ def _is_unchanged(watched: Watched, study_folder: Path) -> bool:
     if watched.name.startswith(os.pardir + os.sep):
         # After the study has moved, nothing tells whether a file outside it moved too. Both places must agree.
         places.add(Path(watched.full_path))
-    stamps = {place: stamp for place in places if (stamp := _stamp(place))}
+    stamps = {place: stamp for place in places if (stamp := stamp_of(place))}
     if not stamps:
         return not watched.identity
     return all(stamp == watched.stamp or fingerprint(place) == watched.identity for place, stamp in stamps.items())
