@@ -1,9 +1,12 @@
 """A finished fit is never lost or repeated, and never outlives what it was made from."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from copy import deepcopy
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -109,6 +112,56 @@ def test_verify_and_export_know_those_files(folder, tmp_path):
     (folder.path / "priors.txt").write_text("[0.001, 0.999]")
     assert "priors.txt: edited" in clfbench("verify", cwd=folder.path, status=1).stdout
     assert "priors.txt has changed" in clfbench("export", "--with-data", cwd=folder.path, status=2).stderr
+
+
+def test_export_names_a_file_that_it_withholds_and_verify_the_failure_that_follows(tmp_path):
+    folder = Folder.small(tmp_path / "study", classifiers={"mine": {"class": "mine.Counted"}, "lda": LDA})
+    for name, text in {"mine.py": MODULE, "helper.py": "PRIORS = None\n", "tokens.txt": "None"}.items():
+        (folder.path / name).write_text(text.replace("priors.txt", "tokens.txt"))
+    folder.run()
+    exported = clfbench("export", "--with-data", "--out", tmp_path / "all.zip", cwd=folder.path)
+    assert "tokens.txt is named like a file of credentials, and is left out" in exported.stdout
+    shutil.unpack_archive(tmp_path / "all.zip", tmp_path / "unpacked")
+    assert "No such file or directory: 'tokens.txt'" in clfbench("verify", cwd=tmp_path / "unpacked", status=1).stdout
+
+
+LOADERS = """
+import glob, sqlite3
+import pandas as pd
+
+def parquet(): return pd.read_parquet("data" + ".parquet")
+def parts(): return pd.read_parquet("parts")
+def database(): return pd.read_sql("select * from cases", sqlite3.connect("file:data.db?mode=ro", uri=True))
+def sites(): return pd.concat(map(pd.read_csv, sorted(glob.glob("sites/*.csv"))))
+def updated(): return pd.read_csv(open("data.csv", "r+"))
+"""
+
+
+def test_a_loader_is_called_again_however_it_reads_its_data(tmp_path):
+    def add_rows(batch):
+        table = pd.DataFrame({"x": [row * 7 % 41 / 3 for row in range(20 * batch)], "y": [0, 1] * 10 * batch})
+        table.to_parquet(folder.path / "data.parquet")
+        table.to_csv(folder.path / "data.csv", index=False)
+        table.tail(20).to_parquet(folder.path / "parts" / f"{batch}.parquet", index=False)
+        table.tail(20).to_csv(folder.path / "sites" / f"{batch}.csv", index=False)
+        with closing(sqlite3.connect(folder.path / "data.db")) as database:
+            table.to_sql("cases", database, if_exists="replace", index=False)
+
+    names = ("parquet", "parts", "database", "sites", "updated")
+    datasets = {name: {"loader": f"loaders.{name}", "target": "y"} for name in names}
+    folder = Folder.small(tmp_path, datasets=datasets, classifiers={"lda": LDA})
+    (folder.path / "loaders.py").write_text(LOADERS)
+    for name in ("parts", "sites"):
+        (folder.path / name).mkdir()
+    for batch in (1, 2):
+        add_rows(batch)
+        folder.run()
+        loaded = read_json(folder.path / "results" / "manifest.json")["data"]
+        assert {name: it["rows"] for name, it in loaded.items()} == dict.fromkeys(names, 20 * batch)
+    (folder.path / "notes.txt").touch()
+    assert folder.rewritten_by_run("*.html") == []
+    clfbench("export", "--with-data", "--out", "all.zip", cwd=folder.path)
+    assert {"data.parquet", "data.db", "parts/2.parquet"} <= set(ZipFile(folder.path / "all.zip").namelist())
 
 
 def test_a_killed_run_keeps_its_fits(folder):

@@ -34,6 +34,9 @@ def study_with(**params):
         ),
         ({"url": "https://a.b/v1?model=big&token=abc#top"}, "https://a.b/v1?model=big&token=***#top", True),
         ({"url": "https://a.b/x?X-Amz-Signature=abc&v=2"}, "https://a.b/x?X-Amz-Signature=***&v=2", True),
+        ({"dsn": "host=a.b user=ann password=s3,cr#t port=1"}, "host=a.b user=ann password=*** port=1", True),
+        ({"dsn": "Password=abc;Server=a.b"}, "Password=***;Server=a.b", True),
+        ({"options": "--api-key=abc --fast"}, "--api-key=*** --fast", True),
         # These are hidden, but could be more than a login, so a change to them must retrain.
         ({"url": "postgresql://ann:p@ss/w0rd@a.b:5432/db"}, "postgresql://***:***@a.b:5432/db", False),
         ({"url": "https://a.b/get?id=1A2b3C4d5E6f"}, "https://a.b/get?id=***", False),
@@ -76,6 +79,19 @@ password = os.environ["PASSWORD"] if token == "something" else None
     assert without_secrets(kept) == kept
     written = "API_KEY: str = 'abc'\nconnect(password=\"a b\")\nos.environ['HF_TOKEN'] = 'abc'"
     assert without_secrets(written) == written.replace("abc", "***").replace("a b", "***")
+
+
+def test_names_in_a_module_are_not_taken_for_secrets(tmp_path):
+    kept = """def __init__(self, api_key=None, password=b""): self.x=1;self.api_key=api_key;self.password=password
+client = connect(url, api_key=self.api_key, password=f"{word}")
+rows = query("select 1 where password=:given")
+"""
+    (tmp_path / "a.py").write_text(kept)
+    secrets = Secrets(study_with(), tmp_path)
+    assert secrets.hide_in_code(kept) == kept
+    assert secrets.hide("'B' has no self.api_key,") == "'B' has no self.api_key,"
+    written = 'connect("host=a password=abc")  # or password=abc\n'
+    assert secrets.hide_in_code(kept + written) == kept + written.replace("abc", "***")
 
 
 @pytest.mark.parametrize(

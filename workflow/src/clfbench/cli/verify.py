@@ -15,7 +15,7 @@ from clfbench.privacy.finding import HIDDEN
 from clfbench.privacy.settings import dotted, to_fill_in, variables_in, written_secrets
 from clfbench.results import paths
 from clfbench.results.folder import STUDY_MARKER, claim
-from clfbench.results.records import Record, history, read_versioned
+from clfbench.results.records import Record, history, read_versioned, records_in
 from clfbench.results.stored_study import stored_study
 from clfbench.study.location import study_folder
 from clfbench.tracking.agreement import compared_files, difference
@@ -54,6 +54,11 @@ def main(arguments: Namespace) -> int:
         if fresh is None:
             print(f"Run {record.number} is not verified: the rerun failed.")
             return 1
+        if not record.outcome["is_incomplete"] and records_in(fresh)[-1].outcome["is_incomplete"]:
+            print(
+                f"Run {record.number} is not verified: some training failed in the rerun.", *_failures(fresh), sep="\n"
+            )
+            return 1
         again = read_versioned(fresh / paths.MANIFEST)
         files = compared_files([stored_study(record.manifest, results), stored_study(again, fresh)], fresh)
         differences = ((file, difference(results / file, fresh / file, left_aside)) for file in files)
@@ -71,6 +76,13 @@ def main(arguments: Namespace) -> int:
     elif first:
         print(NO_CAUSE)
     return int(bool(first))
+
+
+def _failures(results: Path) -> list[str]:
+    from clfbench.api.loading import load  # not at the top: it brings pandas
+    from clfbench.report.notices import failures
+
+    return [printable(notice) for notice in failures(load(results))]
 
 
 def _causes(record: Record, again: dict[str, Any]) -> dict[str, list[str]]:

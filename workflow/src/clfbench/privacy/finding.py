@@ -1,7 +1,11 @@
 """Telling a secret by its name or by its look, in any text: an address, a message or source code."""
 
+import io
 import re
-from collections.abc import Iterator
+import tokenize
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import accumulate
 from typing import NamedTuple
 
 HIDDEN = "***"
@@ -32,6 +36,8 @@ USER_INFO = re.compile(
     r"(?::(?!\d+[/?#])(?P<password>[^\s?#\"<>]{0,2000}|[^\s@\"<>]{0,2000}))?@"
 )
 QUERY = re.compile(r"[?&#;](?P<name>[\w.\[\]%-]{1,60})=(?P<value>[^\s&#;\"'<>]+)")
+# As in a database's `host=db password=…`, or a command's `--api-key=…`.
+UNQUOTED = re.compile(r"(?<![^\s\"'])(?P<name>[\w-]{1,60})=(?!None\b|[:$])(?P<value>[^\s;\"']{3,})")
 ASSIGNMENT = re.compile(
     r"(?<![\w-])(?P<name>[\w-]{1,60})[\"']?\]? ?(?::[\w| \[\]]{1,30}=|[=:]) ?[rb]?"
     r"(?P<quote>[\"'])(?P<value>[^\n]{1,4000}?)(?<!\\)(?P=quote)"
@@ -84,6 +90,9 @@ def _secrets_in(text: str) -> Iterator[Found]:
             yield Found(*match.span("value"), is_credential=True)
         elif name == "key" or is_secret(name, value) or (looks_random(value) and "model" not in name):
             yield Found(*match.span("value"), is_credential=False)
+    for match in UNQUOTED.finditer(text):
+        if is_credential(match["name"], match["value"]):
+            yield Found(*match.span("value"), is_credential=True)
     for match in ASSIGNMENT.finditer(text):
         if is_secret(match["name"], match["value"]):
             yield Found(*match.span("value"), is_credential=False)
@@ -95,13 +104,27 @@ def secrets_in(text: str) -> list[Found]:
     return sorted(each for each in found if not TO_BE_FILLED.fullmatch(text, each.start, each.end))
 
 
+def secrets_in_code(source: str) -> list[Found]:
+    """Those in Python's strings and comments. Elsewhere `api_key=key` only names a variable."""
+    lines, code = io.StringIO(source).readlines(), set()
+    starts = [0, *accumulate(map(len, lines))]
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            if tokenize.tok_name[token.type] != "FSTRING_MIDDLE":  # any other text starts with a quote or a #
+                code.add(starts[token.start[0] - 1] + token.start[1])
+    return [each for each in secrets_in(source) if each.start not in code]
+
+
 def without_secrets(text: str, only_credentials: bool = False) -> str:
+    return blanked(text, [each for each in secrets_in(text) if each.is_credential or not only_credentials])
+
+
+def blanked(text: str, secrets: Iterable[Found]) -> str:
     parts, position = [], 0
-    for start, end, credential in secrets_in(text):
-        if credential or not only_credentials:
-            if start >= position:
-                parts += [text[position:start], HIDDEN]
-            position = max(position, end)
+    for start, end, _ in secrets:
+        if start >= position:
+            parts += [text[position:start], HIDDEN]
+        position = max(position, end)
     return "".join([*parts, text[position:]])
 
 

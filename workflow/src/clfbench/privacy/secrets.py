@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote, quote_plus, unquote
 
-from clfbench.privacy.finding import HIDDEN, is_secret, looks_random, secrets_in, without_secrets
+from clfbench.privacy.finding import (
+    HIDDEN,
+    blanked,
+    is_secret,
+    looks_random,
+    secrets_in,
+    secrets_in_code,
+    without_secrets,
+)
 from clfbench.privacy.settings import dotted, hidden, values_in, variables_in, written_secrets
 
 SHORTEST = 4  # characters; a shorter value would be found in every message
@@ -30,7 +38,8 @@ class Secrets:
 
     def hide_in_code(self, source: str) -> str:
         """Hide secrets in source code. A value that reads like a word is kept, since it could be a name in the code."""
-        return without_secrets(self._known.sub(lambda it: HIDDEN if looks_random(it[0]) else it[0], source))
+        source = self._known.sub(lambda it: HIDDEN if looks_random(it[0]) else it[0], source)
+        return blanked(source, secrets_in_code(source))
 
 
 class HidingStream:
@@ -81,7 +90,8 @@ def _of_modules(study: object, folder: Path) -> Iterator[str]:
     paths = {str(value) for place, value in values if place[-1] in ("class_path", "class", "loader")}
     for file in {folder / f"{path.rpartition('.')[0].replace('.', '/')}.py" for path in paths}:
         if file.is_file():
-            yield from (part for part in _parts(file.read_text("utf-8", "replace")) if len(part) >= DISTINCT)
+            source = file.read_text("utf-8", "replace")
+            yield from (source[start:end] for start, end, _ in secrets_in_code(source) if end - start >= DISTINCT)
 
 
 def _forms(value: str) -> Iterable[str]:

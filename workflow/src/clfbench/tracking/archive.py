@@ -92,6 +92,7 @@ class _Packer:
                 file = _unchanged(name, folder / Path(name).expanduser(), checksum, sha256)
                 self.members[places.of(patterns[name], file)] = file
         if with_data:
+            self.remarks += _withheld(manifest)
             self.members |= dict(_data_files(study, folder, self._record, places))
 
     def _without_secrets(self, place: str, module: Path) -> Path:
@@ -182,6 +183,12 @@ def _own_files(
                 f"the module {about['module']}" if about["module"] else name, path, about["fingerprint"], fingerprint
             )
             yield places.of_watched(name, about["module"]), path
+
+
+def _withheld(manifest: Mapping[str, Any]) -> Iterator[str]:
+    for name, about in manifest.get("watched", {}).items():
+        if not about["module"] and holds_credentials(name):
+            yield f"{Path(name).name} is named like a file of credentials, and is left out. Training needs it."
 
 
 def _find_module(module: str, folder: Path) -> Path:
