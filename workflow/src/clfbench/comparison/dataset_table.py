@@ -72,8 +72,8 @@ class DatasetTable:
     @property
     def with_infinite_values(self) -> list[str]:
         """The data sets on which some classifier's value is infinite."""
-        columns = zip(self.columns, np.isinf(self.values).any(axis=0), strict=True)
-        return [dataset for column, is_infinite in columns if is_infinite for dataset in column]
+        columns = zip(self.columns, self.values.T, strict=True)
+        return [dataset for column, values in columns if np.isinf(values).any() for dataset in column]
 
     @property
     def complete(self) -> Array:
