@@ -188,3 +188,10 @@ def test_an_infinite_ratio_is_the_best_and_that_of_0_to_0_is_not(measure, on_fai
     assert across.mean_ranks == {"strict": 1, "loose": 2, "poor": 3}
     assert difference(across, "strict", "loose").outcome == "better"
     assert across.overall[measure].in_means == 1
+
+
+def test_an_average_over_classes_is_not_infinite_if_one_class_is_never_predicted():
+    truth = np.repeat([0, 1, 2], 10)
+    cells = {"one slip": given(np.where(np.arange(30) == 29, 1, truth)), "no third": given(np.minimum(truth, 1))}
+    found = ask(evaluated(one_test_set(truth), cells), "diagnostic_odds_ratio")
+    assert {name: it.is_infinite for name, it in found.estimates.items()} == {"one slip": True, "no third": False}

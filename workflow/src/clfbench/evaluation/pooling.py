@@ -55,9 +55,17 @@ def pooled_values(stack: Stack, splits: Splits, measures: Sequence[Measure], poo
 
 
 def is_infinite(measure: Measure, confusion: Confusion) -> bool:
-    """Whether a ratio keeps improving as the empty cells of the matrix approach 0. That of 0 to 0 does not."""
-    near, nearer = (value_of(measure, Confusion(confusion.matrix + it, confusion.problem))[0] for it in (1e-6, 1e-12))
-    return bool(measure.sign * (nearer - near) > 1)
+    """Whether an undefined ratio keeps improving as the empty cells of the matrix approach 0. That of 0 to 0 does not.
+
+    In an average over classes, that must hold for each class that lacks a value.
+    """
+    assert measure.per_class is not None
+    value, near, nearer = (
+        measure.per_class(Confusion(confusion.matrix + filling, confusion.problem))[0] for filling in (0, 1e-6, 1e-12)
+    )
+    positive = confusion.problem.positive
+    lacking = np.flatnonzero(np.isnan(value) & (confusion.support[0] > 0)) if positive is None else [positive]
+    return len(lacking) > 0 and bool(np.all(measure.sign * (nearer - near)[lacking] > 1))
 
 
 def pseudo_values(stack: Stack, measure: Measure, estimate: float) -> Array:
