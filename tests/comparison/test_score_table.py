@@ -76,14 +76,14 @@ def test_names_stay_text(read):
         ("dataset,model,log_loss/iris,svm,0.9/iris,tree,0.8", "holds 'log_loss', not 'accuracy'"),
         ("dataset,model,test_rmse/iris,svm,0.9/iris,tree,0.8", "speak of 'test_rmse', but higher accuracy is better"),
         ("dataset,svm_error,tree_error/iris,0.1,0.2/wine,0.3,0.25", "speak of 'error'"),
-        ("dataset,system,acc/iris,svm,0.9/iris,tree,0.8", "no scores in 'system'.*--column classifier=NAME"),
+        ("dataset,system,acc/iris,svm,0.9/iris,tree,0.8", "no scores in 'system'.*{\"classifier\": NAME"),
         ("dataset,svm,tree/,0.9,0.8/wine,0.7,0.75", "row 1 .* lacks a name"),
         ("dataset,svm,tree/iris,0.9,0.8/wine,0.7,0.7/Mean,0.8,0.75", "'Mean' looks like a summary"),
         ("svm,tree/0.9,0.8/0.7,0.75", "must name the data sets"),
         ("dataset,svm,tree/Fold 1,0.9,0.8/Fold 2,0.7,0.75", "look like folds"),
         ("dataset,svm,tree/wine_rep1,0.9,0.8/wine_rep2,0.7,0.75", "look like folds"),
         (",svm,tree/0,0.9,0.8/1,0.7,0.75", "look like folds"),
-        ("fold,svm,tree/1,0.9,0.8/2,0.7,0.75", "--rows folds"),
+        ("fold,svm,tree/1,0.9,0.8/2,0.7,0.75", 'rows="folds"'),
         ("classifier,iris,wine/svm,0.9,0.7/tree,0.8,0.75", "transpose"),
         ("dataset,model,metric,value/iris,svm,f1,0.9/iris,tree,f1,0.8", "no rows for the metric 'accuracy'"),
     ],
@@ -122,7 +122,7 @@ def test_the_design_of_folds_needs_few_facts(table, design, kind, folds, test_to
         (FOLDS, {"folds": 3}, "10 rows of scores"),
         (FOLDS, {"folds": 1}, "does not fit"),
         (FOLDS, {"folds": 5, "method": "5x2cv"}, "does not fit"),
-        (FOLDS, {"method": "holdout"}, "needs `--test-size`"),
+        (FOLDS, {"method": "holdout"}, "needs `test_size`"),
         (FOLDS, {"test_size": 0.2, "repeats": 3}, "one for each repeat"),
         (NUMBERED, {"folds": 10}, "in 5 repeats"),
     ],
@@ -178,18 +178,21 @@ def test_the_good_classifier_leads_however_its_loss_is_given(table, options, nam
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        (-LOSSES, {"metric": "log_loss"}, "use `--metric neg_log_loss`"),
-        (LOSSES, {"metric": "neg_log_loss"}, "use `--metric log_loss`"),
-        (-LOSSES, {"metric": "neg_log_loss", "lower_is_better": True}, "Remove `--lower-is-better`"),
-        (-LOSSES, {"metric": "neg_rmse", "lower_is_better": True}, "Remove `--lower-is-better`"),
-        (-LOSSES, {"metric": "rmse", "lower_is_better": True}, "use `--metric neg_rmse`"),
+        (-LOSSES, {"metric": "log_loss"}, 'use `metric="neg_log_loss"`'),
+        (LOSSES, {"metric": "neg_log_loss"}, 'use `metric="log_loss"`'),
+        (-LOSSES, {"metric": "neg_log_loss", "lower_is_better": True}, "Remove `lower_is_better=True`"),
+        (-LOSSES, {"metric": "neg_rmse", "lower_is_better": True}, "Remove `lower_is_better=True`"),
+        (-LOSSES, {"metric": "rmse", "lower_is_better": True}, 'use `metric="neg_rmse"`'),
         (LOSSES / 2, {"metric": "auc", "lower_is_better": True}, "higher is better"),
         (LOSSES, {"metric": "brier", "higher_is_better": True}, "lower is better"),
-        *((LOSSES, {"metric": name}, "Add `--lower-is-better`") for name in ("test_rmse", "ECE", "deviance", "error")),
-        (in_long_form(LOSSES, "error"), {}, "Add `--lower-is-better`"),
-        (in_long_form(LOSSES, "error"), {"metric": "mine"}, "Add `--lower-is-better`"),
+        *(
+            (LOSSES, {"metric": name}, "Add `lower_is_better=True`")
+            for name in ("test_rmse", "ECE", "deviance", "error")
+        ),
+        (in_long_form(LOSSES, "error"), {}, "Add `lower_is_better=True`"),
+        (in_long_form(LOSSES, "error"), {"metric": "mine"}, "Add `lower_is_better=True`"),
         (in_long_form(-LOSSES, "neg_log_loss"), {"metric": "log_loss"}, "holds 'neg_log_loss'"),
-        (LOSSES.add_suffix("_brier"), {}, "Use `--metric brier`"),
+        (LOSSES.add_suffix("_brier"), {}, 'Use `metric="brier"`'),
         (LOSSES * [1, 50], {}, "'bad' are all above 1"),
     ],
 )
@@ -233,3 +236,61 @@ def test_the_stored_options_give_the_same_from_our_own_table(table, options):
     again = results_of_scores(own.filter(["dataset", "classifier", "split", "value", "estimate"]), **stored)
     pd.testing.assert_frame_equal(again.table("tests"), results.table("tests"))
     assert again.verdict == results.verdict
+
+
+WIDE = pd.DataFrame(EXPECTED).T
+
+
+def test_the_scores_may_be_a_path_a_dict_or_a_series(tmp_path):
+    WIDE.to_csv(path := tmp_path / "scores.csv")
+    long = in_long_form(WIDE, "value")
+    for scores in (
+        path,
+        str(path),
+        WIDE.to_dict(),
+        long.to_dict("records"),
+        long.set_index(["dataset", "model"]).value,
+    ):
+        assert values(compare(scores)) == EXPECTED
+
+
+def test_columns_may_be_named_by_numbers():
+    assert compare(WIDE.set_axis([1, 5], axis=1), baseline=5).question.baseline == "5"
+    long = in_long_form(WIDE, "value").set_axis([0, 1, 2], axis=1)
+    assert values(compare(long, columns={"dataset": 0, "classifier": 1, "value": 2})) == EXPECTED
+
+
+SEEDS = pd.concat({7: WIDE, 8: WIDE - 0.01}, names=["seed", "dataset"])
+
+
+@pytest.mark.parametrize(
+    ("scores", "options", "message"),
+    [
+        (WIDE.to_numpy(), {}, "not ndarray. An array needs names"),
+        ({"svm": [0.9], "tree": [0.8, 0.7]}, {}, "do not make a table"),
+        ("absent.csv", {}, "no file of scores at 'absent.csv'"),
+        (WIDE, {"alpha": "0.05"}, "`alpha` must be a number between 0 and 0.5, not '0.05'"),
+        (WIDE, {"equivalence": "1%"}, "`equivalence` must be a number"),
+        (WIDE, {"metric": ["f1"]}, "`metric` must be the name of one"),
+        (WIDE, {"keep": "svm"}, "`keep` must be a list"),
+        (WIDE, {"rows": "folds", "folds": "2"}, "`folds` must be a whole number"),
+        (WIDE.map("{:.1%}".format), {}, "is '90.0%'.* Remove the percent signs"),
+        (WIDE.map("{:.1%}".format).reset_index(drop=True), {"rows": "folds"}, "'svm' for .* percent signs"),
+        (in_long_form(WIDE.map("{} ± 0.01".format), "acc"), {}, "is '0.9 ± 0.01'.* without a spread"),
+        (WIDE.map("{} (2)".format), {}, "without a spread, a rank"),
+        (WIDE.set_axis([31, 1464]), {}, r"numbers '31', '1464' but has no name.*rename_axis"),
+        (SEEDS, {}, "several rows for one 'dataset', which differ in 'seed'"),
+        (SEEDS.reset_index().melt(["seed", "dataset"], var_name="model"), {}, "differ in 'seed'"),
+        (SEEDS.rename_axis([None, None]), {}, "several levels, and not all have a name"),
+    ],
+)
+def test_a_python_callers_mistake_is_named_in_pythons_terms(scores, options, message):
+    with pytest.raises(UserError, match=message) as refusal:
+        compare(scores, **options)
+    assert "--" not in str(refusal.value)
+
+
+def test_the_advice_on_ids_and_seeds_works():
+    assert list(values(compare(WIDE.set_axis([31, 1464]).rename_axis("dataset")))) == ["31", "1464"]
+    found = compare(SEEDS, rows="folds", columns={"fold": "seed"}, test_size=0.2)
+    assert values(found)["iris"] == approx({"svm": 0.895, "tree": 0.795})

@@ -37,7 +37,7 @@ def test_the_command_and_the_call_give_the_same(errors, tmp_path):
 def test_folds_need_their_design_and_replace_older_figures(errors, tmp_path):
     library.compare(errors, tmp_path)
     folds = errors.iloc[:10].rename(index=lambda name: name.replace("set", "fold"))
-    with pytest.raises(UserError, match="--rows folds"):
+    with pytest.raises(UserError, match='rows="folds"'):
         library.compare(folds)
     tests = library.compare(folds, tmp_path, rows="folds", folds=10).table("tests")
     assert set(tests[tests.decides].test) == {"calibrated_t"}
@@ -65,3 +65,15 @@ def test_the_direction_is_never_guessed_wrong_from_a_name(errors):
     assert library.compare(errors * 100, metric="Error rate").verdict.headline.split(", ")[1].startswith("good has")
     with pytest.raises(UserError, match="lower is better"):
         library.compare(errors, metric="test loss")
+
+
+def test_the_command_advises_its_own_options(errors, tmp_path):
+    def refusal(table, *options):
+        table.to_csv(tmp_path / "t.csv")
+        return " ".join(clfbench("compare", "t.csv", "--out", "out", *options, cwd=tmp_path, status=2).stderr.split())
+
+    seeds = pd.concat({1: errors, 2: errors}, names=["seed"])
+    assert "`--rows folds` and `--column fold=seed`" in refusal(seeds)
+    named = errors.rename(columns={"fair": "Macro avg"})
+    assert "`--keep 'Macro avg'`" in refusal(named)
+    assert "Add `--lower-is-better`" in refusal(named, "--keep", "Macro avg", "--metric", "rmse")

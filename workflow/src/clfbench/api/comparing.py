@@ -1,30 +1,41 @@
 """`clfbench.compare`: tests, figures and a report for a table of scores made elsewhere."""
 
 import hashlib
+import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import inf
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
 from clfbench.errors import UserError, quoted
+from clfbench.evaluation.given_scores import read_score_table
 from clfbench.files import write_json
+from clfbench.readers.score_frame import frame_of
 from clfbench.results.folder import SCORES_MARKER, claim, keep_only
 from clfbench.results.of_scores import options_of, results_of_scores
 from clfbench.results.results import Results
+from clfbench.study.datasets import DatasetEntry
 from clfbench.study.report import TableFormat
+
+# The readers advise on the keys of a study file, which `compare` does not have.
+ADVICE_ON_KEYS = re.compile(r"`(encoding|separator|decimal|sheet|member|header|row_names|skip|format|loader)\b")
 
 
 def compare(
-    scores: pd.DataFrame,
+    scores: pd.DataFrame | Mapping[Any, Any] | str | Path,
     out: str | Path | None = None,
     *,
     metric: str | None = None,
     lower_is_better: bool = False,
     higher_is_better: bool = False,
     columns: Mapping[str, str] | None = None,
-    baseline: str | None = None,
+    keep: Sequence[str | int] = (),
+    baseline: str | int | None = None,
     alpha: float = 0.05,
     equivalence: float | None = None,
     title: str = "Classifier comparison",
@@ -39,7 +50,8 @@ def compare(
 
     Args:
         scores: A wide table, with a row for each data set or fold and a column for each classifier; or a long one,
-            with a row for each score and columns such as `dataset`, `classifier` and `value`.
+            with a row for each score and columns such as `dataset`, `classifier` and `value`. It can be a DataFrame, a
+            dict of columns, or the path of a file.
         out: A folder for the tables, figures, paper files and report. Without it, nothing is written.
         metric: What the scores measure, such as "accuracy" or "neg_log_loss". A known measure brings its direction
             and its range, against which the scores are checked. The default is what the table calls its scores.
@@ -47,6 +59,7 @@ def compare(
         higher_is_better: For a measure that is not known and whose name sounds like that of a loss.
         columns: The columns of a long table by their role, as in `{"classifier": "system", "value": "acc"}`. The
             roles are dataset, classifier, value, metric, validation, repeat, fold and time (of training, in seconds).
+        keep: The names of data sets and classifiers that only look like summaries of the others.
         baseline: Test each classifier against this one, not all pairs.
         alpha: The significance level.
         equivalence: Differences below this do not matter. The default is 0.01 for scores between 0 and 1.
@@ -64,28 +77,66 @@ def compare(
     Raises:
         UserError: A `ValueError` that names what is wrong with the table or the arguments, and how to fix it.
     """
-    if not 0 < alpha < 0.5 or not (equivalence is None or equivalence > 0) or rows not in ("datasets", "folds"):
-        raise UserError("`alpha` must lie between 0 and 0.5, `equivalence` above 0, and `rows` be datasets or folds.")
+    for name, value, is_valid, wanted in (
+        ("out", out, isinstance(out, str | os.PathLike | None), "the path of a folder"),
+        ("metric", metric, isinstance(metric, str | None), "the name of one measure"),
+        ("lower_is_better", lower_is_better, lower_is_better in (True, False), "True or False"),
+        ("higher_is_better", higher_is_better, higher_is_better in (True, False), "True or False"),
+        ("columns", columns, isinstance(columns, Mapping | None), "a dict from roles to the names of columns"),
+        ("keep", keep, pd.api.types.is_list_like(keep), "a list of names"),
+        ("alpha", alpha, _is_between(alpha, 0, 0.5), "a number between 0 and 0.5"),
+        ("equivalence", equivalence, equivalence is None or _is_between(equivalence, 0, inf), "a number above 0"),
+        ("title", title, isinstance(title, str), "text"),
+        ("rows", rows, rows in ("datasets", "folds"), "'datasets' or 'folds'"),
+        ("method", method, method in (None, "kfold", "holdout", "5x2cv"), "'kfold', 'holdout' or '5x2cv'"),
+        ("folds", folds, _is_count(folds), "a whole number above 0"),
+        ("repeats", repeats, _is_count(repeats), "a whole number above 0"),
+        ("test_size", test_size, test_size is None or _is_between(test_size, 0, 1), "a number between 0 and 1"),
+    ):
+        if not is_valid:
+            raise UserError(f"`{name}` must be {wanted}, not {value!r}.")
     if lower_is_better and higher_is_better:
-        raise UserError("give `--lower-is-better` or `--higher-is-better`, not both.")
-    if not set(tables) <= set(get_args(TableFormat)):
+        raise UserError("give `lower_is_better` or `higher_is_better`, not both.")
+    if not pd.api.types.is_list_like(tables) or not set(map(str, tables)) <= set(get_args(TableFormat)):
         raise UserError(f"`tables` must be a list of any of {quoted(get_args(TableFormat))}.")
+    table = frame_of(_read(scores) if isinstance(scores, str | os.PathLike) else scores)
     design = {"method": method, "folds": folds, "repeats": repeats, "test_size": test_size}
     results = results_of_scores(
-        scores,
+        table,
         metric=metric,
         better="lower" if lower_is_better else "higher" if higher_is_better else None,
-        baseline=baseline,
+        baseline=None if baseline is None else str(baseline).strip(),
         alpha=alpha,
         equivalence=equivalence,
         title=title,
         rows=rows,
         design=design,
-        columns=columns,
+        columns={str(role): str(name) for role, name in (columns or {}).items()},
+        keep={str(name).strip() for name in keep},
     )
     return (
-        results if out is None else _written(results, scores, options_of(results, design), Path(out).absolute(), tables)
+        results if out is None else _written(results, table, options_of(results, design), Path(out).absolute(), tables)
     )
+
+
+def _is_between(value: object, low: float, high: float) -> bool:
+    return isinstance(value, Real) and low < float(value) < high
+
+
+def _is_count(value: object) -> bool:
+    return value is None or (isinstance(value, Integral) and int(value) > 0)
+
+
+def _read(path: str | os.PathLike[str]) -> pd.DataFrame:
+    if not Path(path).expanduser().is_file():
+        raise UserError(f"there is no file of scores at {os.fspath(path)!r}.")
+    try:
+        return read_score_table(DatasetEntry(path=str(Path(path).expanduser())))
+    except UserError as error:
+        if not ADVICE_ON_KEYS.search(str(error)):
+            raise
+        advice = "`clfbench.compare` has no such settings, so read the file with pandas and give it the DataFrame."
+        raise UserError(f"{error} {advice}") from None
 
 
 def _written(

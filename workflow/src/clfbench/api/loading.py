@@ -97,5 +97,6 @@ def _load_comparison(folder: Path) -> Results:
     is_of_folds = manifest["options"].get("rows") == "folds"
     name, columns = ("scores", ["split", "value"]) if is_of_folds else ("summary", ["estimate"])
     table = read_result_table(folder / paths.fill(paths.TABLE, table=name), name)
-    results = results_of_scores(table[["dataset", "classifier", "metric", *columns]], **manifest["options"])
+    keep = {str(it) for it in table.filter(["dataset", "classifier", "split"]).to_numpy().flat}  # all passed once
+    results = results_of_scores(table[["dataset", "classifier", "metric", *columns]], keep=keep, **manifest["options"])
     return replace(results, folder=folder, manifest=manifest)

@@ -128,6 +128,9 @@ def build_parser() -> argparse.ArgumentParser:
         help="name the column that has a role: dataset, classifier, value, metric, repeat, fold or time; repeat "
         "the option for several",
     )
+    compare.add_argument(
+        "--keep", action="append", default=[], metavar="NAME", help="a row or column that only looks like a summary"
+    )
     compare.add_argument("--baseline", metavar="NAME", help="test each classifier against this one, not all pairs")
     compare.add_argument("--alpha", type=float, default=0.05, help="the significance level (default: 0.05)")
     compare.add_argument(

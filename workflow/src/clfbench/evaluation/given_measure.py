@@ -72,7 +72,7 @@ def identify(scores: Scores, metric: str | None, better: Direction | None) -> tu
         if _values(scores).max() > 0:
             raise UserError(
                 f"{name.text!r} is a negated loss, but the scores reach {_values(scores).max():g}. If they are the "
-                f"loss itself, use `--metric {measure.name}`."
+                f'loss itself, use `metric="{measure.name}"`.'
             )
         scores = replace(scores, rows={dataset: 0 - rows for dataset, rows in scores.rows.items()})
     return _within_its_range(measure, scores), scores
@@ -90,7 +90,7 @@ def _directed(name: Name, scores: Scores, better: Direction | None) -> Measure:
         evident = "higher"
     if evident and better not in (None, evident):
         raise UserError(
-            f"for {name.text!r}, {evident} is better. Remove `--{better}-is-better`, or name another metric."
+            f"for {name.text!r}, {evident} is better. Remove `{better}_is_better=True`, or name another metric."
         )
     if name.known and name.is_negated and name.known.better == "higher":
         raise UserError(f"{name.text!r} negates a measure that is no loss. Give the scores as {name.known.name}.")
@@ -103,7 +103,8 @@ def _directed(name: Name, scores: Scores, better: Direction | None) -> Measure:
 
 def _needs_direction(what: str) -> UserError:
     return UserError(
-        f"{what} sounds like a measure on which lower is better. Add `--lower-is-better`, or else `--higher-is-better`."
+        f"{what} sounds like a measure on which lower is better. Add `lower_is_better=True`, or else "
+        "`higher_is_better=True`."
     )
 
 
@@ -120,17 +121,17 @@ def _check_names(scores: Scores, name: Name, measure: Measure, is_stated: bool, 
     hints = [Name(text) for text in (scores.heading, endings.pop() if len(endings) == 1 else "") if text]
     for hint in hints:
         if hint.known and name.known and not names_same_measure(hint.text, name.text):
-            raise UserError(f"the table's names say that it holds {hint.text!r}, not {name.text!r}. Check `--metric`.")
+            raise UserError(f"the table's names say that it holds {hint.text!r}, not {name.text!r}. Check `metric`.")
         if hint.known and not hint.is_negated and hint.known.better != measure.better:
             raise UserError(
                 f"the table's names say that it holds {hint.text!r}, on which {hint.known.better} is better. "
-                f"Use `--metric {hint.known.name}`."
+                f'Use `metric="{hint.known.name}"`.'
             )
         if hint.sounds_like_a_loss and not hint.is_negated and measure.better == "higher" and not is_directed:
             if is_stated and name.known:
                 raise UserError(
                     f"the table's names speak of {hint.text!r}, but higher {measure.label} is better. Check "
-                    "`--metric`; if it is right, add `--higher-is-better`."
+                    "`metric`; if it is right, add `higher_is_better=True`."
                 )
             raise _needs_direction(f"{hint.text!r}, in the table's names,")
 
@@ -158,11 +159,11 @@ def _within_its_range(measure: Measure, scores: Scores) -> Measure:
     if is_percent and not inside:
         return replace(measure, bounds=(-inf, inf))
     name, part = min(parts.items(), key=lambda item: fits(item[1]))
-    advice = "If that is no classifier's score, remove it; if the table holds another measure, check `--metric`."
+    advice = "If that is no classifier's score, remove it; if the table holds another measure, check `metric`."
     if is_percent:
         advice = f"If they are percentages, divide them by 100: those of {inside[0]} are not."
     elif measure.better == "lower" and values.max() <= 0:
-        advice = f"If they are negated, as scikit-learn's are, use `--metric {NEGATED}{measure.name}`."
+        advice = f'If they are negated, as scikit-learn\'s are, use `metric="{NEGATED}{measure.name}"`.'
     limits = f"is never below {low:g}" if high == inf else f"lies between {low:g} and {high:g}"
     raise UserError(
         f"the scores of {name} run from {part.min():g} to {part.max():g}, but {measure.label} {limits}. {advice}"
@@ -174,8 +175,8 @@ def _on_its_own_scale(measure: Measure, scores: Scores) -> Measure:
     values = _values(scores)
     if measure.better == "lower" and values.max() < 0 and Name(measure.name).sounds_like_a_loss:
         raise UserError(
-            f"every score is negative, as those of a negated loss are. If so, use `--metric {NEGATED}{measure.name}` "
-            "without `--lower-is-better`; if not, give the metric a name that does not speak of a loss."
+            f'every score is negative, as those of a negated loss are. If so, use `metric="{NEGATED}{measure.name}"` '
+            "without `lower_is_better=True`; if not, give the metric a name that does not speak of a loss."
         )
     is_share = ((values >= 0) & (values <= 1)).all(axis=0)
     is_large = ((values > 1) & (values <= 100)).all(axis=0)

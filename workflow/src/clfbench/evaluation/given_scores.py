@@ -43,14 +43,14 @@ class FoldDesign:
         if method == "holdout":
             return self._holdout(dataset, rows)
         if self.test_size is not None:
-            raise UserError(f"`--test-size` belongs to the method `holdout`, not to `{method}`.")
+            raise UserError(f"`test_size` belongs to the method `holdout`, not to `{method}`.")
         shown = max(sizes) if any(repeat_of_row) else None
         folds = self.folds or (2 if method == "5x2cv" else rows // self.repeats if self.repeats else shown)
         if folds is None:
             # Taking 10×10 for 100 folds would make every difference look far more certain than it is.
             raise UserError(
-                "to compare folds, give their design: `--folds K` for k-fold cross-validation, repeated or not, "
-                "`--test-size SHARE` for repeated hold-out, or `--method 5x2cv`."
+                "to compare folds, give their design: `folds=K` for k-fold cross-validation, repeated or not, "
+                '`test_size=SHARE` for repeated hold-out, or `method="5x2cv"`.'
             )
         repeats = self.repeats or (5 if method == "5x2cv" else max(rows // max(folds, 1), 1))
         fits = folds >= 2 and rows == folds * repeats and (shown is None or sizes == {folds})
@@ -69,7 +69,7 @@ class FoldDesign:
 
     def _holdout(self, dataset: str, rows: int) -> Design:
         if self.test_size is None or not 0 < self.test_size < 1 or self.folds is not None:
-            raise UserError("the method `holdout` needs `--test-size`, a share between 0 and 1, and no `--folds`.")
+            raise UserError("the method `holdout` needs `test_size`, a share between 0 and 1, and no `folds`.")
         if rows < 2 or self.repeats not in (None, rows):
             raise UserError(
                 f"{dataset!r} has {counted(rows, 'row')} of scores, but repeated hold-out needs one for each repeat, "

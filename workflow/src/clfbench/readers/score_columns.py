@@ -1,7 +1,7 @@
 """What each column of a table of scores holds."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from math import isfinite, nan
 from numbers import Real
 from typing import TypeAlias
@@ -10,6 +10,7 @@ import pandas as pd
 
 from clfbench.errors import UserError, quoted, suggest
 from clfbench.readers.numbers import parse_number
+from clfbench.readers.score_summaries import how_to_keep, names_a_summary
 
 Columns: TypeAlias = dict[str, list[object]]
 
@@ -28,13 +29,15 @@ ROLES = {
     "time": (),  # `score_times` finds it, once it is known not to be the measure itself
 }
 IGNORED = ("ntrain", "ntest", "low", "high")
-SUMMARY = re.compile(r"(mean|average|avg|median|overall)(rank|score)?|(grand)?total|sum|std|stdev|sd")
 # A wide table often sums up each row, or describes its data set, beside the scores.
 NO_CLASSIFIER = re.compile(
-    r"min|max|best|worst|winner|rank|range|diff|difference|gain|pvalue|size|year|ir|imbalance(ratio)?|"
+    r"min|max|best|worst|winner|rank|range|diff|difference|gain|delta|δ|improvement|pvalue|"
+    r"size|year|ir|imbalance(ratio)?|seed|randomstate|"
     r"(n|no|num|number|numberof)?(classes|rows|samples|instances|examples|cases|features|attributes|variables)"
 )
 SPREAD = re.compile(r".+[\W_](std|stdev|sd|se|rank)\W*", re.I)
+# A score as a paper prints it: `85.3%`, `0.853 ± 0.01`, `0.853 (2)`, `**0.853**` or `\textbf{0.853}`.
+DRESSED = re.compile(r"(\W|\\[a-z]+)*\d+([.,]\d+)?\s*(%|\\%|±|\+/?-|\$?\\pm|[(\[*†}$]).*")
 
 
 def key_of(name: str) -> str:
@@ -52,7 +55,16 @@ def number_in(cell: object) -> float:
 
 
 def holds_numbers(cells: Iterable[object]) -> bool:
-    return any(isfinite(number_in(cell)) for cell in cells)
+    return any(isfinite(number_in(cell)) or DRESSED.fullmatch(text_of(cell)) for cell in cells)
+
+
+def how_to_undress(text: str) -> str:
+    """A sentence to append to the refusal of a score; empty if there is no number in it."""
+    if not DRESSED.fullmatch(text):
+        return ""
+    if text.endswith("%") and text.count("%") == 1 and "±" not in text:
+        return " Remove the percent signs: a table may be in percent throughout."
+    return " Leave only the score in each cell, without a spread, a rank or a mark."
 
 
 def named_columns(table: pd.DataFrame) -> Columns:
@@ -71,15 +83,15 @@ def find_roles(columns: Columns, given: Mapping[str, str], is_the_measure: Calla
     """The column that has each role. `given` are those that the user named. Without a `classifier`, a table is wide."""
     for role, name in given.items():
         if role not in ROLES:
-            raise UserError(f"`--column` has no role {role!r}. {suggest(role, ROLES)}")
+            raise UserError(f"`columns` has no role {role!r}. {suggest(role, ROLES)}")
         if name not in columns:
-            raise UserError(f"`--column {role}={name}` names no column of the score table. {suggest(name, columns)}")
+            raise UserError(f"the score table has no column {name!r} for the role {role}. {suggest(name, columns)}")
     free = [name for name in columns if name not in given.values()]
     roles = {role: name for role, spellings in ROLES.items() for name in reversed(free) if key_of(name) in spellings}
     roles |= given
     if "classifier" not in roles:
         if "value" in given:
-            raise UserError("a table with one column of scores also needs `--column classifier=NAME`.")
+            raise UserError('a table with one column of scores also needs `columns={"classifier": NAME}`.')
         roles.pop("value", None)
         return roles
     if "value" in given:
@@ -89,20 +101,21 @@ def find_roles(columns: Columns, given: Mapping[str, str], is_the_measure: Calla
     rest = [name for name in free if key_of(name) not in spoken_for and holds_numbers(columns[name])]
     if named := [name for name in free if is_the_measure(name)]:
         if len(named) > 1:
-            raise UserError(f"the scores could be in {quoted(named)}. Choose one with `--column value=NAME`.")
+            raise UserError(f'the scores could be in {quoted(named)}. Choose one with `columns={{"value": NAME}}`.')
         roles["value"] = named[0]
     elif "value" not in roles and len(rest) == 1:
         roles["value"] = rest[0]
     if "value" not in roles:
         raise UserError(
             f"the score table has a column {roles['classifier']!r}, so it should have one row for each data set and "
-            f"classifier. It has {quoted(columns)}: name the one that holds the scores with `--column value=NAME`. "
+            f"classifier. It has {quoted(columns)}: name the one that holds the scores with "
+            '`columns={"value": NAME}`. '
             "If each row is a classifier and each column a data set, transpose it."
         )
     return roles
 
 
-def score_columns(columns: Columns, taken: Iterable[str]) -> list[str]:
+def score_columns(columns: Columns, taken: Iterable[str], keep: Collection[str]) -> list[str]:
     """The columns of a wide table that hold scores, one for each classifier."""
     names = [name for name in columns if name not in taken and key_of(name) not in IGNORED]
     if not names:
@@ -110,20 +123,20 @@ def score_columns(columns: Columns, taken: Iterable[str]) -> list[str]:
     if texts := [name for name in names if not holds_numbers(columns[name]) and any(map(text_of, columns[name]))]:
         raise UserError(
             f"there are no scores in {quoted(texts)}. If each row holds one classifier's score, say which column is "
-            "which, as in `--column classifier=NAME --column value=NAME`. Otherwise keep only a column for each "
+            'which, as in `columns={"classifier": NAME, "value": NAME}`. Otherwise keep only a column for each '
             "classifier beside the rows' names."
         )
-    others = [
-        name
-        for name in names
-        if SUMMARY.fullmatch(key_of(name)) or NO_CLASSIFIER.fullmatch(key_of(name)) or _is_spread(name, names)
-    ]
-    if others:
+    if others := [name for name in names if name not in keep and _names_no_classifier(name, names)]:
         raise UserError(
             f"{quoted(others)} would be compared as if each were a classifier, but seem to sum up the scores or to "
-            "describe the data. Remove each such column, or rename it if it is a classifier."
+            f"describe the data. Remove each such column, or give {how_to_keep(others)} if they are classifiers."
         )
     return names
+
+
+def _names_no_classifier(name: str, names: Iterable[str]) -> bool:
+    is_count = re.match(r"#\s*[^\W\d]", name)  # as in `#Atts.`
+    return bool(names_a_summary(name) or NO_CLASSIFIER.fullmatch(key_of(name)) or is_count or _is_spread(name, names))
 
 
 def _is_spread(name: str, names: Iterable[str]) -> bool:

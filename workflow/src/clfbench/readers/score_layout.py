@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite, nan
 
@@ -14,16 +14,19 @@ from clfbench.errors import UserError, quoted, suggest
 from clfbench.formatting import listing
 from clfbench.readers.numbers import is_missing
 from clfbench.readers.score_columns import (
+    DRESSED,
     ROLES,
-    SUMMARY,
     Columns,
     find_roles,
+    holds_numbers,
+    how_to_undress,
     key_of,
     named_columns,
     number_in,
     score_columns,
     text_of,
 )
+from clfbench.readers.score_summaries import refuse_computed, refuse_named_summaries
 from clfbench.readers.score_times import time_cells
 
 ONLY_DATASET = "scores"  # the name of the data set where a table of folds gives none
@@ -47,10 +50,12 @@ def scores_in(
     metric: str | None,
     given: Mapping[str, str],
     is_same: Callable[[str, str], bool],
+    keep: Collection[str] = (),
 ) -> Scores:
     """Find the scores in a wide or long table.
 
     `given` are the columns that the user named, by role. `is_same` tells whether two names mean the same measure.
+    The names in `keep` are never taken for summaries.
     """
 
     def is_the_measure(name: str) -> bool:
@@ -59,6 +64,8 @@ def scores_in(
     columns = named_columns(table)
     roles = find_roles(columns, given, is_the_measure)
     keys = _key_columns(columns, roles, of_folds)
+    if not of_folds and "dataset" not in keys:
+        raise UserError(_about_missing_names(table))
     rows, heading = list(range(len(table))), roles.get("value", "")
     if key_of(heading) in ROLES["value"]:
         heading = ""
@@ -78,21 +85,29 @@ def scores_in(
     texts = {role: [text_of(cell) for cell in columns[name]] for role, name in keys.items()}
     if not of_folds:
         _refuse_folds(list(dict.fromkeys(texts["dataset"])), declared="dataset" in roles)
+    if not of_folds or "fold" in keys:
+        _refuse_runs(columns, [*keys.values(), *filter(None, [roles.get("classifier")])], roles, rows)
     if "classifier" in roles:
         cells = [(row, text_of(columns[roles["classifier"]][row]), columns[roles["value"]][row]) for row in rows]
     else:
-        scored = score_columns(columns, {*roles.values(), *keys.values(), *_row_numbers(columns)})
+        scored = score_columns(columns, {*roles.values(), *keys.values(), *_row_numbers(columns)}, keep)
         cells = [(row, name, columns[name][row]) for row in rows for name in scored]
-    names = {classifier for _, classifier, _ in cells}.union(*texts.values())
-    if summaries := sorted(name for name in names if SUMMARY.fullmatch(key_of(name))):
-        raise UserError(
-            f"the row {summaries[0]!r} looks like a summary of the others, and would be counted with them. Remove it."
-        )
+    refuse_named_summaries({classifier for _, classifier, _ in cells}.union(*texts.values()), keep)
     if of_folds and "fold" not in keys:
         # Without their names, a classifier's folds are taken in the order in which they come.
         numbers = _numbered(times, texts) | _numbered(cells, texts)
         texts["fold"] = [numbers.get(row, "") for row in range(len(table))]
     return _complete(cells, times, texts, heading)
+
+
+def refuse_computed_scores(scores: Scores, keep: Collection[str]) -> None:
+    """Refuse a classifier, data set or fold whose scores are computed from the others, whatever its name."""
+    tables, (folds, *other_folds) = list(scores.rows.values()), scores.names.values()
+    refuse_computed("classifier", scores.classifiers, np.concatenate(tables).T, keep)
+    if all(each == folds for each in other_folds):
+        names = [" ".join(filter(None, parts)) for parts in folds]
+        refuse_computed("data set", list(scores.rows), np.array([table.ravel() for table in tables]), keep)
+        refuse_computed("fold", names, np.hstack(tables), keep)
 
 
 def _numbered(cells: Sequence[tuple[int, str, object]], texts: Mapping[str, list[str]]) -> dict[int, str]:
@@ -110,7 +125,7 @@ def _chosen_metric(metrics: list[str], asked: str | None, is_the_measure: Callab
     present = list(dict.fromkeys(metrics))
     if asked is None:
         if len(present) > 1:
-            raise UserError(f"the score table holds several metrics: {quoted(present)}. Choose one with `--metric`.")
+            raise UserError(f"the score table holds several metrics: {quoted(present)}. Choose one with `metric`.")
         return present[0]
     matching = [asked] if asked in present else list(filter(is_the_measure, present))
     if len(matching) != 1:
@@ -120,6 +135,8 @@ def _chosen_metric(metrics: list[str], asked: str | None, is_the_measure: Callab
 
 def _may_name_rows(cells: list[object]) -> bool:
     """Whether a column could hold the rows' names. Numbers with decimals are scores, never names."""
+    if all(DRESSED.fullmatch(text := text_of(cell)) and re.search(r"\d[.,]\d", text) for cell in cells):
+        return False
     return not any(isfinite(value := number_in(cell)) and value % 1 for cell in cells)
 
 
@@ -135,7 +152,7 @@ def _key_columns(columns: Columns, roles: Mapping[str, str], of_folds: bool) -> 
     if not of_folds and keys.keys() & {"repeat", "fold"}:
         raise UserError(
             f"the score table has a column {keys.get('fold') or keys['repeat']!r}, so its rows are folds, not "
-            "independent data sets. Use `--rows folds` and give the design."
+            'independent data sets. Use `rows="folds"` and give the design.'
         )
     if of_folds and list(keys) == ["dataset"] and all(FOLD_NAME.search(text_of(it)) for it in columns[keys["dataset"]]):
         keys = {"fold": keys["dataset"]}  # the header says data sets, but the names say folds
@@ -143,12 +160,43 @@ def _key_columns(columns: Columns, roles: Mapping[str, str], of_folds: bool) -> 
     first, *_ = columns
     if first not in roles.values() and _may_name_rows(columns[first]) and (not keys or _row_numbers(columns)):
         keys.setdefault("fold" if of_folds else "dataset", first)
-    if not of_folds and "dataset" not in keys:
-        raise UserError(
-            "the first column of the score table must name the data sets. Add it, name another with "
-            "`--column dataset=NAME`, or use `--rows folds`."
-        )
     return keys
+
+
+def _about_missing_names(table: pd.DataFrame) -> str:
+    if pd.api.types.is_integer_dtype(table.index) and sorted(table.index) != list(range(len(table))):
+        return (
+            f"the score table's index holds the numbers {quoted(table.index, 3)} but has no name, so they could count "
+            'folds. If they identify data sets, say so with `scores.rename_axis("dataset")`; if not, use '
+            '`rows="folds"`.'
+        )
+    return (
+        "the first column of the score table must name the data sets. Add it, name another with "
+        '`columns={"dataset": NAME}`, or use `rows="folds"`.'
+    )
+
+
+def _refuse_runs(columns: Columns, naming: Collection[str], roles: Mapping[str, str], rows: Sequence[int]) -> None:
+    """Refuse rows that have the same names in the columns `naming`, if a further column such as `seed` differs."""
+
+    def count(names: Collection[str]) -> int:
+        return len({tuple(text_of(columns[name][row]) for name in names) for row in rows})
+
+    if (distinct := count(naming)) == len(rows):
+        return
+    role = "repeat" if "fold" in roles else "fold"
+    for name in columns:
+        # Such a column repeats its values, which scores and identifiers do not.
+        is_label = _may_name_rows(columns[name]) and count([name]) <= len(rows) / min(distinct, 2)
+        if "classifier" not in roles and not holds_numbers(columns[name]):
+            continue  # it may name the classifiers of a long table
+        if is_label and name not in roles.values() and count([*naming, name]) == len(rows):
+            raise UserError(
+                f"the score table has several rows for one {' and '.join(map(repr, naming))}, which differ in "
+                f"{name!r}. Runs on the same data are not independent, so average them first. If each is a split of "
+                f'its own, use `rows="folds"` and `columns={{"{role}": "{name}"}}` '
+                "instead, and give the design."
+            )
 
 
 def _refuse_folds(names: list[str], declared: bool) -> None:
@@ -157,8 +205,8 @@ def _refuse_folds(names: list[str], declared: bool) -> None:
     if len(folds := [name for name in names if FOLD_NAME.search(name) or (counts_up and not declared)]) > 1:
         raise UserError(
             f"the rows {quoted(folds, 3)} look like folds. Folds share training rows, so testing them as independent "
-            "data sets would find differences that are not there. Use `--rows folds` and give the design; or, if they "
-            "are separate data sets, rename them."
+            'data sets would find differences that are not there. Use `rows="folds"` and give the design; or, if '
+            "they are separate data sets, rename them."
         )
 
 
@@ -183,12 +231,13 @@ def _complete(
         if classifier in scores:
             raise UserError(
                 f"the score table has {classifier!r} twice for {place(names)}. Keep one of the rows, or name the "
-                "column that tells them apart, as in `--column dataset=NAME` or `--column fold=NAME`."
+                'column that tells them apart, as in `columns={"dataset": NAME}` or `columns={"fold": NAME}`.'
             )
         scores[classifier] = number_in(cell)
         if not isfinite(scores[classifier]) and not is_missing(text_of(cell)):
             raise UserError(
                 f"the score of {classifier!r} for {place(names)} is {text_of(cell)!r}, not a finite number."
+                + how_to_undress(text_of(cell))
             )
 
     classifiers = list(dict.fromkeys(classifier for _, classifier, _ in cells))

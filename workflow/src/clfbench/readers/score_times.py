@@ -17,7 +17,7 @@ def time_cells(
     """The training seconds by row. They are in a column of the `scored` rows, or in `eligible` rows of their own."""
     if "classifier" not in roles:
         if "time" in roles:
-            raise UserError("`--column time=NAME` needs a long table, with a row for each data set and classifier.")
+            raise UserError("a column of times needs a long table, with a row for each data set and classifier.")
         return {}
     named = [roles["time"]] if "time" in roles else [name for name in columns if key_of(name) in TIME_NAMES]
     if named and named[0] != roles["value"]:

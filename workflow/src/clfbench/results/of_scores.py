@@ -1,6 +1,6 @@
 """The results of a table of scores made elsewhere."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
 import pandas as pd
@@ -8,8 +8,9 @@ import pandas as pd
 from clfbench.comparison.result import Question
 from clfbench.errors import UserError, suggest
 from clfbench.evaluation.given_measure import Direction, identify, names_same_measure
+from clfbench.evaluation.given_names import refuse_several_measures
 from clfbench.evaluation.given_scores import FoldDesign, evaluations_of
-from clfbench.readers.score_layout import scores_in
+from clfbench.readers.score_layout import refuse_computed_scores, scores_in
 from clfbench.results.results import Results
 from clfbench.study.schema import ACROSS
 from clfbench.verdicts.compare import compare_across, compare_within
@@ -29,12 +30,15 @@ def results_of_scores(
     rows: Literal["datasets", "folds"],
     design: Mapping[str, Any],
     columns: Mapping[str, str] | None = None,
+    keep: Collection[str] = (),
 ) -> Results:
     """`design` holds the fields of a `FoldDesign`. The other options are those of `clfbench.compare`."""
     folds = FoldDesign(**design)
     if rows == "datasets" and folds != FoldDesign():
-        raise UserError("a design applies only to folds. Add `--rows folds`, or leave the design out.")
-    found = scores_in(table, rows == "folds", metric, columns or {}, names_same_measure)
+        raise UserError('a design applies only to folds. Add `rows="folds"`, or leave the design out.')
+    found = scores_in(table, rows == "folds", metric, columns or {}, names_same_measure, keep)
+    refuse_several_measures(found.classifiers, keep)
+    refuse_computed_scores(found, keep)
     measure, scores = identify(found, metric, better)
     evaluations = evaluations_of(scores, measure, folds if rows == "folds" else None)
     labels = {name: name for name in scores.classifiers}
