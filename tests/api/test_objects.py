@@ -111,3 +111,9 @@ def test_data_are_known_by_their_content():
     ]
     assert fingerprint(frame.copy()) == fingerprint(frame)
     assert len({fingerprint(each) for each in [frame, *changed]}) == 5
+
+
+def test_a_mask_is_part_of_an_arrays_fingerprint():
+    values = np.array([1.0, -999.0])
+    arrays = [values, np.ma.masked_equal(values, -999), np.ma.masked_equal(values, -999), np.ma.array(values)]
+    assert len(set(map(fingerprint, arrays))) == 3

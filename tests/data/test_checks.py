@@ -86,6 +86,11 @@ def test_a_few_numbers_among_words_are_categories_and_noted(load):
     assert "'doors' mixes numbers and text" in dataset.facts.notes[0]
 
 
+@pytest.mark.parametrize("bands", [["0", "1-5", ">5"], ["<18", ">=18"]])
+def test_bands_are_categories(load, bands):
+    assert load(table(v=bands * (60 // len(bands))), target="y").levels == {"v": bands}
+
+
 def test_empty_and_constant_features_stay_and_are_noted(load):
     dataset = load(table(gap=["?"] * 60, same=[1] * 60), target="y")
     assert dataset.columns == ["x", "gap", "same"]
@@ -115,6 +120,9 @@ STOPS = {
     "overflow": ({"v": [*NOISE[:59], "1e999"]}, {}, "line 61: column 'v' is infinite"),
     "typo among bits": ({"v": [0, 1] * 29 + ["l", 0]}, {}, "line 60: column 'v' holds numbers, but 'l'"),
     "censored": ({"v": NOISE[:20] + ["<LOD"] * 40}, {}, "'<LOD' is not one .40 such rows"),
+    "a limit among few numbers": ({"v": ["<3", 3, 4, 8] * 15}, {}, "line 2: column 'v' holds numbers, but '<3'"),
+    "an upper limit": ({"v": [50, "≥ 90", 60] * 20}, {}, "line 3: column 'v' holds numbers, but '≥ 90'"),
+    "a word among few fractions": ({"v": [0.02, 0.5, "n.d."] * 20}, {}, "line 4: column 'v' holds numbers, but 'n.d.'"),
     "percentages among numbers": ({"v": [*(f"{i % 30}%" for i in range(59)), 58]}, {}, "line 61.*percentages.*'58'"),
     "units": ({"v": [f"{i % 30} mg" for i in range(60)]}, {}, "numbers with a unit"),
     "dates": ({"v": [f"2024-01-{i % 30 + 1:02}" for i in range(60)]}, {}, "holds dates"),

@@ -207,3 +207,36 @@ def test_doubled_tabs(load):
     with pytest.raises(UserError, match=r"line 3 has 3 fields.*`separator: whitespace`"):
         load(content, target="y")
     assert label_texts(load(content, target="y", separator="whitespace")) == list("aba")
+
+
+CASES = [f"{row % 7}.5,{row % 5},{'AB'[row % 3 > 0]},{['ill', 'well'][row % 2]}" for row in range(20)]
+ROWS_THAT_ARE_NO_CASES = [
+    ",,,Source: registry 2020",
+    "Source: registry 2020,,,",
+    ",,Source: registry 2020,",
+    ",2020,,Source: registry",
+    "67,40,,Total",
+    "67,40,all,Gesamt",
+    "67,40,,10",
+    "3.35,2,,Mean (all)",
+    "3.35,2,Mean,",
+]
+
+
+@pytest.mark.parametrize("row", ROWS_THAT_ARE_NO_CASES)
+@pytest.mark.parametrize("step", [1, -1], ids=["target last", "target first"])
+def test_a_total_or_note_is_refused_in_whichever_column_it_stands(load, row, step):
+    content = "\n".join(",".join(line.split(",")[::step]) for line in ["a,b,site,y", *CASES, row])
+    with pytest.raises(UserError, match=r"line 22: .*looks like a summary or a note.*`skip: \[22\]`"):
+        load(content, target="y")
+    assert load(content, target="y", skip=[22]).facts.class_counts == [10, 10]
+
+
+def test_a_note_between_the_rows_does_not_become_a_class(load):
+    with pytest.raises(UserError, match="line 7: the row with 'Second wave'"):
+        load("\n".join(["a,b,site,y", *CASES[:5], ",,,Second wave", *CASES[5:]]), target="y")
+
+
+@pytest.mark.parametrize("row", ["1.5,2,A,rare", "1.5,,A,rare", ",,,ill", "1.5,2,average,ill", ",,A,", "67,3,A,ill"])
+def test_an_unusual_last_case_is_data(load, row):
+    assert load("\n".join(["a,b,site,y", *CASES, row]), target="y").facts.rows == 21

@@ -201,3 +201,11 @@ def test_a_frame_of_sparse_columns_beside_others(call):
     dataset = call(frame, target="y", group="site")
     assert_array_equal(dataset.features.toarray(), np.insert(values, 1, X[:, 0], axis=1))
     assert call(frame, target="y").levels == {"site": ["p", "q", "r"]}
+
+
+@pytest.mark.parametrize("form", [lambda it: it, lambda it: it.astype(float), lambda it: it.astype(str), list])
+def test_masked_values_are_missing(call, form):
+    values = np.array([[1, 7], [-999, 3], [4, -999], [9, 3], [2, 8], [7, 1]])
+    dataset = call((form(np.ma.masked_equal(values, -999)), np.ma.masked_equal([0, 1, 1, 0, 1, 9], 9)))
+    assert_array_equal(dataset.features, np.where(values == -999, np.nan, values))
+    assert (dataset.facts.classes, dataset.facts.unlabelled_rows) == (["0", "1"], 1)

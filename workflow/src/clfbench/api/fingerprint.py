@@ -46,6 +46,8 @@ def _pieces(value: Any, within: list[int]) -> Iterator[str | bytes]:
         yield f"the one {len(within) - within.index(id(value))} above"
     elif isinstance(value, type | FunctionType | BuiltinFunctionType) and (path := import_path(value)):
         yield path
+    elif isinstance(value, np.ma.MaskedArray):
+        yield from _pieces(("masked", value.data, np.ma.getmaskarray(value)), within)
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         yield from (f"{value.dtype} {value.shape}", hashlib.sha256(value.tobytes()).digest())
     elif isinstance(value, set | frozenset):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import compress
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -33,6 +34,8 @@ _NO_TEXT = pa.scalar(None, pa.string())
 BOOLEANS = {"false": 0.0, "true": 1.0}
 DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?([ T].*)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?")
 _AMOUNT = re.compile(r"[-+]?[$€£¥] ?[-+]?[\d.,]+|[-+]?\d[\d.,]*( ?[$€£¥]| [^\W\d][^\s\d]{0,5})|\d+[.,]\d+[^\W\d]{1,3}")
+_BOUND = re.compile(r"[<>≤≥]")
+_RANGE = re.compile(r"\d ?(-|–|to) ?\d")
 
 
 class Words(NamedTuple):
@@ -151,6 +154,8 @@ def _stray_error(table: Table, name: str, words: Words, is_stray: Array, kind: K
     held = {"percent": "percentages such as 58%", "boolean": "true or false"}.get(kind, "numbers")
     has_other_mark = kind == "numeric" and is_number(value) and not value.endswith("%")
     hint = " If it has another decimal mark, check `decimal`." if has_other_mark else ""
+    if value in table.value_labels.get(name, {}):
+        hint = " It is a value label: to read the column's labels as their numbers, list it under `keep`."
     return ColumnError(
         f"{table.locate(int(rows[0]))}: column {name!r} holds {held}, but {value[:60]!r} is not one "
         f"({counted(len(rows), 'such row')}). Correct it, list the value under `missing` if it means that nothing is "
@@ -171,7 +176,15 @@ def _meanings(table: Table, name: str, words: Words, kind: Kind) -> Array:
     if unclear and all(is_number(value) or is_missing(value) for value in words.values):
         row = words.first_row(words.values[texts.index(unclear)])
         raise UserError(f"{table.locate(row)}: in column {name!r}, {ask_for_decimal(unclear)}")
-    return np.array([parse_number(text, decimal or ".") for text in texts])
+    labels = table.value_labels.get(name, {})
+    return np.array([labels.get(text, parse_number(text, decimal or ".")) for text in texts])
+
+
+def _are_measurements(numbers: Array, strays: list[str]) -> bool:
+    """Whether even a few numbers are no categories: they have fractions, or stand beside a limit such as `<3`."""
+    if not len(numbers) or any(map(_RANGE.search, strays)):  # `0`, `1-5` and `>5` are bands
+        return False
+    return bool(np.any(numbers != np.round(numbers))) or any(map(_BOUND.match, strays))
 
 
 def _note_on_categories(name: str, values: list[str]) -> str:
@@ -187,13 +200,15 @@ def _note_on_categories(name: str, values: list[str]) -> str:
 def read_feature(table: Table, name: str, missing: Collection[str] = (), kind: Kind | None = None) -> Feature:
     """Read one column as a feature. Without a `kind`, the column's own values decide it."""
     is_declared = kind is None and name in table.categorical
-    if kind in (None, "numeric") and not is_declared and (values := _plain_numbers(table, name)) is not None:
+    labels = table.value_labels.get(name, {})
+    may_be_plain = kind in (None, "numeric") and not is_declared and not labels
+    if may_be_plain and (values := _plain_numbers(table, name)) is not None:
         return _numbers(values, table, name, missing)
     words = read_words(table, name, missing)
     if kind in TEXT_KINDS:
         return _categories(words, kind=kind)
-    is_given = np.array([not is_missing(value) for value in words.values], bool)
-    given = [value for value in words.values if not is_missing(value)]
+    is_given = np.array([value in labels or not is_missing(value) for value in words.values], bool)
+    given = list(compress(words.values, is_given))
     may_be_text = kind is None and name not in table.numeric
     if kind is None and given and all(value.lower() in BOOLEANS for value in given):
         kind = "boolean"
@@ -212,7 +227,8 @@ def read_feature(table: Table, name: str, missing: Collection[str] = (), kind: K
     number_rows, stray_rows = np.nansum(words.spread(is_read)), np.nansum(words.spread(is_stray))
     strays_are_rare = stray_rows <= max(2, 0.02 * number_rows) and stray_rows < number_rows
     numbers_are_many = is_read.sum() > max(_FEW_VALUES, is_stray.sum())
-    if not may_be_text or strays_are_rare or numbers_are_many or all(map(is_number, given)):
+    are_measured = numbers_are_many or _are_measurements(numbers[is_read], list(compress(words.values, is_stray)))
+    if not may_be_text or strays_are_rare or are_measured or all(map(is_number, given)):
         raise _stray_error(table, name, words, is_stray, kind)
     _check_not_measurements(words, name)
     return _categories(words, _note_on_categories(name, words.values))

@@ -35,7 +35,10 @@ def table_of(data: Any, name: str, labels: pd.Series | None = None, target: str 
     """`labels` become the last column, and the default target. An array's columns are x0, x1 and so on."""
     from scipy import sparse
 
-    if not isinstance(data, pd.DataFrame) and not sparse.issparse(data):
+    if isinstance(data, list | tuple) and any(map(np.ma.isMaskedArray, data)):
+        data = np.ma.array(data)
+    # pandas makes missing values of a masked array's masked ones, which `asarray` would uncover.
+    if not isinstance(data, pd.DataFrame | np.ma.MaskedArray) and not sparse.issparse(data):
         data = np.asarray(data, object if isinstance(data, list) else None)
     if data.ndim != 2:
         raise UserError(f"{name} must have rows and columns, but its shape is {data.shape}. Reshape it.")

@@ -1,6 +1,5 @@
 """From the rows of a text file or a sheet to a table: where the header and the data begin."""
 
-import re
 from array import array
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -10,14 +9,14 @@ from typing import NamedTuple
 from clfbench.errors import UserError
 from clfbench.formatting import capitalised, counted, listing
 from clfbench.readers.numbers import is_missing, is_number
-from clfbench.readers.table import Table, name_columns, name_key, text_columns
+from clfbench.readers.summaries import Sheet
+from clfbench.readers.table import Cells, Table, name_columns, name_key, text_columns
 from clfbench.study.datasets import DatasetEntry
 
 SAMPLE_ROWS = 200
 _COLUMNS_JUDGED = 100
 _MOST_TITLE_ROWS = 50
 _MOST_HEADER_ROWS = _MOST_FOOTER_ROWS = 5
-_SUMMARY = re.compile(r"((grand|overall) )?(totals?|sum|mean|average|median):?", re.I)
 
 
 class Record(NamedTuple):
@@ -140,18 +139,21 @@ def _describing_rows(body: list[Record]) -> list[Record]:
     return [body[index] for index in takewhile(is_no_data, range(min(_MOST_HEADER_ROWS, len(rows) - 3)))]
 
 
-def _summary_rows(last: Iterable[Record], table: Table) -> list[Record]:
-    """The last rows that seem to hold sums or means, because their first cell says so."""
-    first, *_ = table.columns.values()
-    named = [record for record in last if _SUMMARY.fullmatch(record.cells[0].strip())]
-    return [record for record in named if first.to_pylist().count(record.cells[0]) == 1]
+def _summary_rows(
+    columns: list[Cells], names: list[str], last: deque[Record], table: Table, entry: DatasetEntry
+) -> list[Record]:
+    """The rows that seem to hold totals or notes, each with only the cell that shows it."""
+    keys, target = list(map(name_key, names)), name_key(entry.target or "")
+    sheet = Sheet(columns, keys.index(target) if target and target in keys else None)
+    last_rows = {row: record.cells for row, record in enumerate(last, len(table) - len(last))}
+    return [Record(table.lines[row], [cell]) for row, cell in sheet.suspects(last_rows).items()]
 
 
 def _refuse(records: list[Record], what: str, table: Table, entry: DatasetEntry) -> None:
     if records and entry.skip != []:
-        lines = [record.line for record in records]
+        lines, cell = [record.line for record in records], next(filter(str.strip, records[0].cells))
         raise UserError(
-            f"{table.name}, {_lines(lines, table)}: the row that begins with {records[0].cells[0][:40]!r} looks like "
+            f"{table.name}, {_lines(lines, table)}: the row with {cell[:40]!r} looks like "
             f"{what}. Remove it, or leave it out with `skip: {sorted(lines + (entry.skip or []))}`. "
             "If it is data, set `skip: []`."
         )
@@ -238,7 +240,7 @@ def fill_table(table: Table, records: Iterable[Record], entry: DatasetEntry, adv
             last.append(record)
             yield record.cells if len(record.cells) == len(names) else _fitted(record, names, table, advice)
 
-    table.columns = name_columns(names, text_columns(rows(), len(names)), entry.target, table.notes)
-    if table.columns:
-        _refuse(_summary_rows(last, table), "a summary of the rows above", table, entry)
+    columns = text_columns(rows(), len(names))
+    table.columns = name_columns(names, columns, entry.target, table.notes)
+    _refuse(_summary_rows(columns, names, last, table, entry), "a summary or a note, not a case", table, entry)
     return body

@@ -2,23 +2,20 @@
 
 import lzma
 import re
-import struct
 import tarfile
-import warnings
 import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
-import pandas as pd
 import pyarrow as pa
 
 from clfbench.errors import UserError
 from clfbench.readers.arff import is_arff, read_arff
 from clfbench.readers.delimited import read_delimited
-from clfbench.readers.frames import table_of
 from clfbench.readers.limits import check_size
 from clfbench.readers.parquet import read_parquet
+from clfbench.readers.stata import read_stata
 from clfbench.readers.svmlight import is_svmlight, read_svmlight
 from clfbench.readers.table import Table
 from clfbench.readers.unpack import ZIP_START, first_bytes, other_format, unpack
@@ -48,18 +45,6 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def _read_stata(path: Path, name: str, entry: DatasetEntry) -> Table:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            table = table_of(pd.read_stata(path), name, target=entry.target)
-    except (ValueError, OverflowError, struct.error) as error:
-        reason = " ".join(str(error).split())[:200]
-        raise UserError(f"cannot read the Stata file {name}: {reason} Save it as CSV, or use a `loader`.") from None
-    table.lines = range(1, len(table) + 1)
-    table.categorical = set()  # a partly labelled column, such as an age whose 99 is "refused", is not categories
-    return table
-
-
 def _read(path: Path, name: str, entry: DatasetEntry) -> Table:
     start = first_bytes(path)
     for magic, what in _OTHER_FORMATS.items():
@@ -70,7 +55,7 @@ def _read(path: Path, name: str, entry: DatasetEntry) -> Table:
     if start.startswith(ZIP_START):
         return read_workbook(path, name, entry)
     if _STATA_START.match(start):
-        return _read_stata(path, name, entry)
+        return read_stata(path, name, entry)
     if is_arff(path, entry.encoding):
         return read_arff(path, name, entry)
     return read_svmlight(path, name, entry) if is_svmlight(path, entry) else read_delimited(path, name, entry)

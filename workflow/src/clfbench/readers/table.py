@@ -39,6 +39,8 @@ class Table:
     target: str | None = None  # the target that the format implies
     categorical: set[str] = field(default_factory=set)  # declared to be categories
     numeric: set[str] = field(default_factory=set)  # declared to be numbers
+    # By column, the number that each of Stata's value labels means if the column is read as numbers, or else NaN.
+    value_labels: dict[str, dict[str, float]] = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)  # declared not to be features
     no_value: Collection[str] = NO_VALUE  # the format's spellings of an empty cell
     unlabelled: list[str] = field(default_factory=list)  # the format's words for no label
@@ -80,6 +82,8 @@ class Table:
             raise UserError(
                 f"{self.name} lacks columns that {other} has: {quoted(lacking)}. Add them, or name them alike."
             )
+        renamed = {name_key(name): name for name in names if name not in self.columns}
+        self.value_labels = {renamed.get(name_key(name), name): it for name, it in self.value_labels.items()}
         self.columns = found
 
 
