@@ -67,6 +67,7 @@ def test_the_methods_say_what_was_really_fitted(tmp_path):
     folder.study["classifiers"] = {
         "counts": {"class": "sklearn.naive_bayes.MultinomialNB", "tune": {"alpha": {"low": 0.1, "high": 1}}},
         "boost": {"class": "xgboost.XGBClassifier", "params": {"n_jobs": -1}, "early_stopping": {"rounds": 3}},
+        "by_auc": {"class": "xgboost.XGBClassifier", "params": {"eval_metric": "auc"}, "early_stopping": {}},
     }
     folder.run()
     text = (folder.results / "paper/methods.md").read_text().replace("\\", "")
@@ -76,8 +77,9 @@ def test_the_methods_say_what_was_really_fitted(tmp_path):
         "standardisation of numbers, one-hot encoding of categories and TF-IDF weighting of free text.",
         "counts was tuned for ROC AUC by a random search of 2 candidates",
         "with forward validation on 2 blocks in time inside each training set. Its candidates were drawn anew",
-        "For boost, 20% of each training set was held out",
-        "boost (XGBClassifier).",
+        "For boost, 20% of each training set was held out, and boosting stopped when the loss on it had not fallen",
+        "boosting stopped when the metric auc on it had not improved for 20 rounds.",
+        "boost (XGBClassifier) and by_auc (XGBClassifier with eval_metric = auc).",
     ):
         assert words in text
 

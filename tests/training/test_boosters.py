@@ -11,7 +11,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from clfbench.errors import UserError
 from clfbench.study.classifiers import ClassifierEntry
-from clfbench.training import boosters
+from clfbench.training import learner
+from clfbench.training.aliases import ALIASES
 from clfbench.training.estimators import check_classifier
 from studies import table
 from training.trials import SMOTE, Trial, noise, spec
@@ -36,6 +37,7 @@ def scores(trial, entry, **options):
     ("path", "alias", "name", "value"),
     [
         (XGBOOST, "eta", "learning_rate", 0.7),
+        ("xgboost.XGBRFClassifier", "eta", "learning_rate", 0.7),
         (LIGHTGBM, "eta", "learning_rate", 0.7),
         (LIGHTGBM, "min_data_in_leaf", "min_child_samples", 3),
         pytest.param(CATBOOST, "depth", "max_depth", 2, marks=needs_catboost),
@@ -47,6 +49,90 @@ def test_an_alias_has_the_effect_of_its_param(tmp_path, path, alias, name, value
     assert not np.allclose(scores(trial, plain), expected)
     assert np.array_equal(scores(trial, spec(path, n_estimators=3, **{alias: value})), expected)
     assert np.array_equal(scores(trial, plain | {"tune": {alias: [value]}, "search": {"folds": 2}}), expected)
+    seeded = spec(path, n_estimators=3, random_state=0)
+    in_grid = [scores(trial, grid_search(seeded, {key: [value]})) for key in (alias, name)]
+    assert np.array_equal(*in_grid)
+
+
+def grid_search(estimator, grid):
+    return spec("sklearn.model_selection.GridSearchCV", estimator=estimator, param_grid=grid, cv=2)
+
+
+def bagged(estimator):
+    return spec("sklearn.ensemble.BaggingClassifier", estimator=estimator)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        spec(XGBOOST, learning_rate=0.3) | {"tune": {"eta": [1, 0.03]}},
+        spec(XGBOOST, seed=1, random_state=2),
+        spec(XGBOOST) | {"tune": {"alpha": [0, 1], "reg_alpha": [2, 3]}},
+        spec(LIGHTGBM, min_data_in_leaf=5) | {"tune": {"min_child_samples": [2, 60]}},
+        spec(LIGHTGBM, min_data_in_leaf=5, min_child_samples=20),  # 20 is the default
+        spec(LIGHTGBM, num_iterations=5) | {"tune": {"n_estimators": [10, 20]}},
+        bagged(spec(LIGHTGBM, min_data=5)) | {"tune": {"estimator__min_child_samples": [20]}},
+        grid_search(bagged(spec(XGBOOST, eta=0.5)), {"estimator__learning_rate": [0.1, 1]}),
+        grid_search(bagged(None), {"estimator": [spec(XGBOOST, gamma=1)], "estimator__min_split_loss": [0, 2]}),
+    ],
+)
+def test_two_names_for_one_param_are_refused(entry):
+    with pytest.raises(UserError, match="two names for one param"):
+        check_classifier(ClassifierEntry.model_validate(entry))
+
+
+def test_the_listed_aliases_are_lightgbms():
+    from lightgbm.basic import _ConfigAliases
+
+    for name, names in ALIASES["lightgbm"].items():
+        assert set(names) == _ConfigAliases.get_by_alias(name)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        (spec(LIGHTGBM, boosting_type="dart"), "cannot stop early with `dart`"),
+        (spec(LIGHTGBM) | {"tune": {"boosting": ["gbdt", "dart"]}}, "cannot stop early with `dart`"),
+        (spec(LIGHTGBM, metric="None"), "needs a `metric`"),
+        (spec(LIGHTGBM, n_iter_no_change=3), "param `n_iter_no_change`"),
+        (spec(XGBOOST, early_stopping_rounds=1), "param `early_stopping_rounds`"),
+        (spec(HISTOGRAM, early_stopping=False), "param `early_stopping`"),
+        (spec(HISTOGRAM) | {"tune": {"n_iter_no_change": [5, 10]}}, "param `n_iter_no_change`"),
+    ],
+)
+def test_early_stopping_is_refused_where_it_cannot_do_what_it_says(entry, message):
+    with pytest.raises(UserError, match=message):
+        check_classifier(ClassifierEntry.model_validate(entry | {"early_stopping": {}}))
+
+
+@pytest.mark.parametrize(
+    ("path", "params", "metrics"),
+    [
+        (XGBOOST, {}, ["loss"]),
+        (XGBOOST, {"eval_metric": ["auc", "error"]}, ["error"]),
+        (LIGHTGBM, {}, ["loss"]),
+        (LIGHTGBM, {"metrics": ["auc", "binary_logloss"]}, ["auc", "loss"]),
+        (LIGHTGBM, {"metric": ["auc", "binary_logloss"], "first_metric_only": True}, ["auc"]),
+        (HISTOGRAM, {}, ["loss"]),
+        (HISTOGRAM, {"scoring": "f1"}, ["f1"]),
+        pytest.param(CATBOOST, {"eval_metric": "AUC"}, ["AUC"], marks=needs_catboost),
+    ],
+)
+def test_a_fit_notes_what_it_stopped_on(tmp_path, path, params, metrics):
+    model = Trial(tmp_path, table(100)).model(spec(path, **params) | {"early_stopping": {"rounds": 2}})
+    assert model.applied == [f"stopped on {metric}" for metric in metrics]
+
+
+@pytest.mark.parametrize(("path", "param"), [(XGBOOST, "monotone_constraints"), (HISTOGRAM, "monotonic_cst")])
+def test_a_constraint_by_name_holds_beside_free_text(tmp_path, path, param):
+    frame = noise(200, 2).assign(note=["x0 was high", "no fever today", "fever at night", "x0 low"] * 50)
+    frame["outcome"] = np.where(frame.x0.abs() > 0.7, "b", "a")
+    trial, rows = Trial(tmp_path, frame, text=["note"], positive="b"), frame.iloc[[0] * 9].drop(columns="outcome")
+    rows["x0"] = np.linspace(-2, 2, 9)
+    free, bound = (trial.model(spec(path, **{param: {"x0": sign}})).pipeline.predict_proba(rows) for sign in (0, 1))
+    assert np.diff(free[:, 1]).min() < -0.5
+    assert np.diff(bound[:, 1]).min() >= 0
+    assert scores(trial, spec(path, **{param: {"x0": 1}})).shape == (40, 2)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +156,7 @@ def test_a_bad_name_or_value_is_refused_before_training(entry, message):
     [
         spec(XGBOOST, objective="multi:softprob", use_label_encoder=False, monotone_constraints="(1,0,0,0,0,0,1)"),
         spec(XGBOOST, device="cuda") | {"tune": {"grow_policy": ["lossguide"], "lambda": [1]}},
+        spec(XGBOOST, seed=1, random_state=1, n_jobs=1, nthread=1),
         spec(LIGHTGBM, objective="multiclass", num_iterations=10**6, importance_type="gain"),
         spec("sklearn.ensemble.BaggingClassifier", estimator=spec(LIGHTGBM)) | {"tune": {"estimator__eta": [0.5]}},
         pytest.param(
@@ -131,8 +218,8 @@ def test_a_param_for_early_stopping_points_to_the_key(tmp_path, path):
 
 
 def test_held_out_rows_are_the_latest_and_reach_no_step(tmp_path, monkeypatch):
-    given, stop_early = [], boosters.stop_early
-    monkeypatch.setattr(boosters, "stop_early", lambda *them: given.append(them) or stop_early(*them))
+    given, stop_early = [], learner.stop_early
+    monkeypatch.setattr(learner, "stop_early", lambda *them: given.append(them) or stop_early(*them))
     frame = table(200, tuple("aaab")).assign(a=np.arange(200) + 0.5)
     trial = Trial(tmp_path, frame, {"method": "time_series", "folds": 3}, keep=["a"])
     steps = [spec("sklearn.preprocessing.MaxAbsScaler"), spec(SMOTE)]

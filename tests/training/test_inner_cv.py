@@ -1,8 +1,11 @@
 """Cross-validation inside an estimator keeps groups, copies and time order, or the fit is refused."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import check_cv
 
@@ -15,6 +18,8 @@ FORWARD = {"method": "time_series", "folds": 2}
 OVER = spec("imblearn.over_sampling.RandomOverSampler")
 SCALE = spec("sklearn.preprocessing.StandardScaler")
 ROWS = 180
+ANY_COUNT = stats.randint(2, 4)
+FOLD_COUNTS = np.arange(2, 4)
 
 
 def visits(classes="aab"):
@@ -65,8 +70,13 @@ def ensemble(kind, member, **params):
     return spec(f"sklearn.ensemble.{kind}Classifier", estimators=[["member", member]], **params)
 
 
-def search(estimator):
-    return spec("sklearn.model_selection.GridSearchCV", estimator=estimator, param_grid={}, cv=2)
+def search(estimator, **grid):
+    return spec("sklearn.model_selection.GridSearchCV", estimator=estimator, param_grid=grid, cv=2)
+
+
+def random_search(estimator, space):
+    path = "sklearn.model_selection.RandomizedSearchCV"
+    return spec(path, estimator=estimator, param_distributions=space, n_iter=2, cv=2)
 
 
 PLACES = {
@@ -81,6 +91,13 @@ PLACES = {
     "in a pipeline in a stack, on threads": ensemble("Stacking", pipeline(SCALE, SPY), cv=2) | {"fit_threads": 2},
     "in two pipelines in a search": search(pipeline(SCALE, ensemble("Voting", pipeline(SCALE, SPY)))),
     "in a stack in a search": search(ensemble("Stacking", SPY, cv=2)),
+    "in a grid": search(SPY, cv=[2, 3]),
+    "in a grid, as an array": search(SPY, cv={"import": f"{__name__}.FOLD_COUNTS"}),
+    "in a grid, for a pipeline": search(pipeline(SCALE, SPY), step1__cv=[2, 3]),
+    "in a grid, for an estimator in it": search(pipeline(NEAREST), step0=[SPY], step0__cv=[2]),
+    "in a grid in a grid": search(search(SPY), param_grid=[{"cv": [2]}]),
+    "an estimator in a grid": search(pipeline(NEAREST), step0=[SPY]),
+    "in a random search": random_search(SPY, [{"cv": [2]}, {"cv": [3]}]),
 }
 
 
@@ -139,6 +156,14 @@ def test_rows_are_followed_into_a_pipeline_inside_another_cross_validation(group
         assert (fitted.cv, innermost.cv) == (2, 3)
 
 
+def test_a_search_over_cv_keeps_the_values_as_written(grouped):
+    calibrated = spec("sklearn.calibration.CalibratedClassifierCV", estimator=spec(LOGISTIC))
+    fitted = grouped.model(search(calibrated, cv=[2, 3])).estimator
+    assert fitted.cv_results_["params"] == [{"cv": 2}, {"cv": 3}]
+    assert len(fitted.best_estimator_.calibrated_classifiers_) == fitted.best_params_["cv"]
+    assert b"clfbench" not in pickle.dumps(fitted)
+
+
 def test_target_encoding_does_not_learn_a_patients_label_from_other_visits(tmp_path):
     frame = visits("ab").assign(who=lambda it: "patient " + it.patient.astype(str))
     trial = Trial(tmp_path, frame, group="patient", drop=["day", "when"], keep=["who"])
@@ -177,6 +202,8 @@ def test_scikit_learns_cross_validating_estimators_take_the_folds(tmp_path, entr
         (ensemble("Voting", pipeline(SCALE, OVER, SPY, library="imblearn")), "changes the rows beyond recognition"),
         (search(pipeline(SCALE, ensemble("Stacking", SPY))), "changes the rows beyond recognition"),
         (NEAREST | {"preprocess": spec("imblearn.under_sampling.InstanceHardnessThreshold")}, "another sampler"),
+        (random_search(SPY, {"cv": {"import": f"{__name__}.ANY_COUNT"}}), "draws `cv` at random"),
+        (search(spec("sklearn.linear_model.SGDClassifier"), early_stopping=[False, True]), "picks at random"),
         (spec("sklearn.svm.SVC", probability=True), "put it inside sklearn.calibration.CalibratedClassifierCV"),
         (spec("sklearn.neural_network.MLPClassifier", early_stopping=True), "Switch its early stopping off"),
     ],

@@ -36,6 +36,7 @@ STORED = {
         "threshold": [33, 0.27165, 0.75606, 0.33473],
     },
 }
+STORED[2] = STORED[1]  # it differs only for aliases of params, and for a `cv` in a search's grid
 
 
 def patients():

@@ -70,7 +70,7 @@ class Search(Entry):
 
 class EarlyStopping(Entry):
     fraction: float = Field(0.2, gt=0, lt=1, description="The share of the training rows that is held out.")
-    rounds: int = Field(20, ge=1, description="Stop after this many rounds without a lower loss on those rows.")
+    rounds: int = Field(20, ge=1, description="Stop after this many rounds without an improvement on those rows.")
 
 
 class Aim(Entry):
@@ -176,7 +176,8 @@ class ClassifierEntry(Entry):
     )
     early_stopping: Annotated[EarlyStopping | None, BeforeValidator(_as_early_stopping)] = Field(
         None,
-        description="Stop boosting when the loss on held-out training rows stops falling. Write `{}` for the defaults.",
+        description="Stop boosting when the loss, or the estimator's own metric, stops improving on held-out training "
+        "rows. Write `{}` for the defaults.",
     )
     semi_supervised: bool | None = Field(
         None,

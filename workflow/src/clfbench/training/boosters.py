@@ -5,14 +5,16 @@ import io
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import redirect_stdout
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from clfbench.errors import UserError
 from clfbench.study.classifiers import THREAD_PARAMS
+from clfbench.training import aliases
 from clfbench.training.components import own_params, package_of
 
 LIBRARIES = ("xgboost", "lightgbm", "catboost")
@@ -42,9 +44,15 @@ def is_histogram_boosting(estimator: Any) -> bool:
     return ensemble is not None and isinstance(estimator, ensemble.HistGradientBoostingClassifier)
 
 
-def settings(booster: Any, params: Mapping[str, Any], seed: int, cores: int) -> dict[str, Any]:
-    """The params that give it a seed and its share of cores. Left alone, all three libraries take every core."""
-    library = library_of(booster)
+def settings(
+    booster: Any, params: Mapping[str, Any], searched: Collection[str], seed: int, cores: int
+) -> dict[str, Any]:
+    """The params that give it a seed and its share of cores. Left alone, all three libraries take every core.
+
+    They also clear the way for aliases, including the `searched` names, which a search around it will set.
+    """
+    library, written = library_of(booster), written_params(booster, params)
+    aliases.refuse_two_names(library, written, searched)
     changes: dict[str, Any] = {}
     if all(params.get(name) is None for name in SEED_PARAMS):
         changes["random_state"] = seed
@@ -53,35 +61,22 @@ def settings(booster: Any, params: Mapping[str, Any], seed: int, cores: int) -> 
     changes |= dict.fromkeys(threads, max(asked, default=cores))
     if library == "catboost" and "train_dir" not in params:
         changes["allow_writing_files"] = params.get("allow_writing_files", False)  # all fits would share one folder
-    if library == "lightgbm":
-        changes |= _making_way_for_aliases(params)
-    return changes
+    return changes | aliases.under_chosen_names(library, {**params, **changes}, [*written, *searched])
 
 
-def _making_way_for_aliases(params: Mapping[str, Any]) -> dict[str, None]:
-    """Set LightGBM's untouched params to None, since it ignores an alias such as `eta` beside `learning_rate`."""
-    defaults = sys.modules["lightgbm"].LGBMClassifier().get_params()
-    if params.keys() <= defaults.keys():
-        return {}
-    untouched = [name for name, value in defaults.items() if value is not None and params.get(name) == value]
-    return {name: None for name in untouched if name not in ("n_estimators", "importance_type")}
+def _library_class(booster: Any) -> Any:
+    return next(kind for kind in type(booster).__mro__ if package_of(kind) == library_of(booster))
 
 
-def stop_early(booster: Any, rounds: int, features: Any, labels: Any) -> dict[str, Any]:
-    """Set it to stop on these held-out rows, and return the further arguments that its `fit` then needs."""
-    match library_of(booster):
-        case "xgboost":
-            booster.set_params(early_stopping_rounds=rounds)
-            return {"eval_set": [(features, labels)], "verbose": False}
-        case "lightgbm":
-            callbacks = [sys.modules["lightgbm"].early_stopping(rounds, verbose=False)]
-            if "eval_X" in inspect.signature(booster.fit).parameters:  # from 4.7, which deprecates `eval_set`
-                return {"eval_X": features, "eval_y": labels, "callbacks": callbacks}
-            return {"eval_set": [(features, labels)], "callbacks": callbacks}
-        case "catboost":
-            return {"eval_set": (features, labels), "early_stopping_rounds": rounds}
-    booster.set_params(early_stopping=True, n_iter_no_change=rounds)
-    return {"X_val": features, "y_val": labels}
+@cache
+def _defaults(kind: Any) -> dict[str, Any]:
+    return own_params(kind())
+
+
+def written_params(booster: Any, params: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that differ from the library's defaults."""
+    defaults = _defaults(_library_class(booster))
+    return {name: value for name, value in params.items() if repr(value) != repr(defaults.get(name))}
 
 
 def acceptable_names(columns: Iterable[Any]) -> dict[str, str]:
@@ -103,7 +98,7 @@ def unknown_params(booster: Any) -> set[str]:
     Only the compiled code knows the names, aliases and ranges, so it is asked to boost once on made-up rows.
     """
     library = library_of(booster)
-    kind = next(kind for kind in type(booster).__mro__ if package_of(kind) == library)
+    kind = _library_class(booster)
     params = {
         name: min(value, 1) if ROUNDS.fullmatch(name) and isinstance(value, int) else value
         for name, value in own_params(booster).items()

@@ -15,10 +15,11 @@ from clfbench.errors import UserError, suggest
 from clfbench.imports import load_object
 from clfbench.privacy.settings import resolved, variable_of
 from clfbench.study.classifiers import THREAD_PARAMS, ClassifierEntry, Step
-from clfbench.training import boosters
+from clfbench.training import aliases, boosters
 from clfbench.training.class_codes import ClassCodes
 from clfbench.training.components import components, has_params, is_scikit_learns, own_params
 from clfbench.training.cores import runs_fits_in_parallel
+from clfbench.training.searches import searched_params
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class _Builder:
         for component, own in {id(found): (found, own) for found, own in components(built)}.values():
             changes = self._class_changes(type(component), own)
             if boosters.library_of(component):
-                changes |= boosters.settings(component, own, next(self.seeds), for_boosters)
+                searched = {it.name for it in searched_params(built) if id(component) in map(id, it.owners)}
+                changes |= boosters.settings(component, own, searched, next(self.seeds), for_boosters)
             else:
                 changes |= self._seeds_and_cores(own)
             if changes:
@@ -120,6 +122,7 @@ class _Builder:
         defaults = _defaults(factory)
         arguments = {name: _like(defaults.get(name), self._resolve(value)) for name, value in params.items()}
         built = _called(path, factory, arguments)
+        aliases.refuse_two_names(boosters.library_of(built), arguments)  # later, a written default looks unwritten
         if has_params(built) or (not hasattr(built, "fit") and not hasattr(built, "fit_resample")):
             return built
         # It has no `set_params`, so the only way to change a param is to construct it again.
@@ -156,6 +159,9 @@ class _Builder:
         if key not in known and not is_boosters:
             of_steps = [f"{step.name}__{param}" for step in steps for param in own_params(step.estimator)]
             raise UserError(f"tune: {type(built).__name__} has no param {key!r}. {suggest(key, [*known, *of_steps])}")
+        if is_boosters:
+            written = boosters.written_params(booster, own_params(booster))
+            aliases.refuse_two_names(boosters.library_of(booster), written, [name])
         built.set_params(**{key: _like(known.get(key), value)})
 
     def _seeds_and_cores(self, params: Mapping[str, Any]) -> dict[str, Any]:

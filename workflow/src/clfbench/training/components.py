@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, get_tags
 
@@ -24,6 +25,8 @@ def leaves(value: Any) -> Iterator[Any]:
     if isinstance(value, dict | list | tuple):
         for item in value.items() if isinstance(value, dict) else value:
             yield from leaves(item)
+    elif isinstance(value, np.ndarray) and value.dtype == object:
+        yield from leaves(value.tolist())
     else:
         yield value
 

@@ -15,6 +15,7 @@ from clfbench.study.classifiers import ClassifierEntry
 from clfbench.training import boosters
 from clfbench.training.build import build
 from clfbench.training.components import components, is_sampler, is_scikit_learns, leaves, package_of
+from clfbench.training.stopping import check_stopping
 
 MOST_COMBINATIONS = 50
 LIBRARIES = ("sklearn", "imblearn", *boosters.LIBRARIES)
@@ -51,11 +52,8 @@ def _check_candidate(entry: ClassifierEntry, candidate: Mapping[str, Any], tuned
     for step in steps:
         if not (is_sampler(step) or hasattr(step, "transform")):
             raise UserError(f"preprocess: {type(step).__name__} has neither `transform` nor `fit_resample`.")
-    if entry.early_stopping and not (boosters.library_of(estimator) or boosters.is_histogram_boosting(estimator)):
-        raise UserError(
-            "`early_stopping` works with XGBoost, LightGBM, CatBoost and HistGradientBoostingClassifier, "
-            f"not with {type(estimator).__name__}. Remove it, or tune the number of iterations."
-        )
+    if entry.early_stopping:
+        check_stopping(estimator)
     for component, params in components(parts):
         if boosters.library_of(component):
             _check_booster(component, params, tuned_key)

@@ -13,26 +13,37 @@ from sklearn.preprocessing import FunctionTransformer
 
 from clfbench.arrays import Array
 from clfbench.errors import UserError
-from clfbench.training.components import components, is_sampler, is_scikit_learns
+from clfbench.training.components import components, is_sampler, is_scikit_learns, own_params
 from clfbench.training.folds import Fold, Ties
 from clfbench.training.rows import UNKNOWN, find
+from clfbench.training.searches import Searched, searched_params
 
 DEFAULT_FOLDS = 5
 AUTO_STOPS_ABOVE = 10_000  # rows, in histogram boosting
 KEEPING = "keep groups, copies and time order"
 
 
+def _asks_for_folds(component: Any, cv: Any) -> bool:
+    """In a class that owes nothing to scikit-learn, None may mean no folds."""
+    is_default = cv is None and any(is_scikit_learns(it) and hasattr(it, "fit") for it in type(component).__mro__)
+    is_splitter = hasattr(cv, "split") and not isinstance(cv, str)
+    is_number = isinstance(cv, int | float | np.number) and cv not in (0, 1)
+    return (is_default or is_splitter or is_number) and not is_sampler(component)
+
+
 def cross_validators(estimator: Any) -> list[Any]:
-    """The components whose `cv` asks for folds. In a class that owes nothing to scikit-learn, None may mean none."""
-    found = {}
-    for component, params in components(estimator):
-        cv = params.get("cv", False)
-        is_default = cv is None and any(is_scikit_learns(it) and hasattr(it, "fit") for it in type(component).__mro__)
-        is_splitter = hasattr(cv, "split") and not isinstance(cv, str)
-        is_number = isinstance(cv, int | float) and cv not in (0, 1)
-        if (is_default or is_splitter or is_number) and not is_sampler(component):
-            found[id(component)] = component
-    return list(found.values())
+    """The components whose `cv` asks for folds."""
+    found = (it for it, params in components(estimator) if _asks_for_folds(it, params.get("cv", False)))
+    return list({id(it): it for it in found}.values())
+
+
+def _as_fitted(estimator: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Each component with its params, and again with each value that a search around it will try."""
+    yield from components(estimator)
+    for searched in searched_params(estimator):
+        for owner in searched.owners:
+            params = own_params(owner)
+            yield from ((owner, params | {searched.name: value}) for value in searched.values)
 
 
 def stops_early(params: dict[str, Any], rows: int) -> bool:
@@ -43,7 +54,7 @@ def stops_early(params: dict[str, Any], rows: int) -> bool:
 
 def check_own_splits(estimator: Any, has_groups_or_order: bool, rows: int) -> None:
     """Refuse an estimator that divides its rows at random where that would leak. With only copies, just warn."""
-    for component, params in components(estimator):
+    for component, params in _as_fitted(estimator):
         name = type(component).__name__
         if params.get("probability") is True and "kernel" in params:
             problem = f"{name} with `probability` calibrates on random folds, which cannot {KEEPING}."
@@ -74,7 +85,8 @@ class Input:
 
     def fit(self, estimator: Any, fit: Callable[[Any], Any]) -> tuple[Any, Any]:
         """Call `fit(estimator)` with sound folds in place. Returns the fitted estimator, and what the call gave."""
-        stand_ins: dict[int, Any] = {}  # what is to replace each object of ours, by its id
+        stand_ins: dict[int, Any] = {}  # what is to replace each tracker, by its id
+        splitters: list[_Splitter] = []
         nearest_tracker: dict[int, _Tracker] = {}
         for pipeline in _pipelines_between_folds(estimator):
             tracker = _Tracker(self, nearest_tracker.get(id(pipeline)))
@@ -82,9 +94,12 @@ class Input:
             pipeline.steps = [("all-rows", tracker), *pipeline.steps]
             stand_ins[id(tracker)] = "passthrough"
         for component in cross_validators(estimator):
-            splitter = _Splitter(self, component, nearest_tracker.get(id(component)))
+            splitter = _Splitter(self, component.cv, [component], nearest_tracker.get(id(component)))
             component.set_params(cv=splitter)
-            stand_ins[id(splitter)] = splitter.written
+            splitters.append(splitter)
+        for searched in [it for it in searched_params(estimator) if it.name == "cv"]:
+            values = searched.grid[searched.key] = self._with_splitters(searched, nearest_tracker)
+            splitters += [it for it in values if isinstance(it, _Splitter)]
         try:
             result = fit(estimator)
         except Exception as error:
@@ -94,8 +109,28 @@ class Input:
         finally:
             if self.refusals:  # a search takes any error for a failed candidate, and goes on
                 raise self.refusals[0]
+        for splitter in splitters:
+            splitter.is_done = True
         # Given as the copy's memo, the stand-ins reach every clone too, so that the model holds nothing of clfbench.
         return deepcopy(estimator, stand_ins), result
+
+    def _with_splitters(self, searched: Searched, nearest_tracker: dict[int, "_Tracker"]) -> list[Any]:
+        """The values that a search tries for a `cv`. Left as written, they would replace our splitter."""
+        if not searched.is_listed:
+            raise UserError(
+                f"a search draws `{searched.key}` at random, and such folds cannot {KEEPING}. List its values."
+            )
+        if not (owners := searched.owners):
+            raise UserError(
+                f"a search sets `{searched.key}`, but its `estimator` holds nothing with that param. Check the name."
+            )
+        tracker = nearest_tracker.get(id(owners[0])) if len(owners) == 1 else None
+        return [
+            _Splitter(self, cv, owners, tracker)
+            if any(_asks_for_folds(owner, cv) for owner in owners) and not isinstance(cv, _Splitter)
+            else cv
+            for cv in searched.values
+        ]
 
     def positions(self, features: Any, labels: Any, tracker: "_Tracker | None") -> Array:
         """Which of our rows these are. An estimator further out may have picked some, or changed their columns."""
@@ -156,11 +191,16 @@ class _Tracker(_SharedByClones, FunctionTransformer):  # type: ignore[misc]
 
 
 class _Splitter(_SharedByClones):
-    """Stands in for one component's `cv` during a fit."""
+    """Stands in for one value of `cv` during a fit."""
 
-    def __init__(self, given: Input, component: Any, tracker: _Tracker | None) -> None:
-        self.given, self.tracker, self.written, self.owner = given, tracker, component.cv, type(component).__name__
-        self.tests_every_row = _predicts_every_row(component)
+    def __init__(self, given: Input, written: Any, owners: list[Any], tracker: _Tracker | None) -> None:
+        self.given, self.tracker, self.written, self.owner = given, tracker, written, type(owners[0]).__name__
+        self.tests_every_row = all(map(_predicts_every_row, owners))
+        self.is_done = False
+
+    def __deepcopy__(self, memo: object) -> Any:
+        """After the fit, a copy gets the user's value back. A memo would not reach a search's `cv_results_`."""
+        return self.written if self.is_done else self
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Fold]:
         try:

@@ -23,6 +23,7 @@ from clfbench.training.folds import Ties
 from clfbench.training.model import Model, features_of
 from clfbench.training.shared_work import SharedWork
 from clfbench.training.stage import Stage
+from clfbench.training.stopping import stop_early, watched
 
 
 @dataclass(frozen=True)
@@ -113,12 +114,15 @@ class Training:
             arguments = {}
             if stopping:
                 labels = self._codes.encode(learner.dataset.labels[self._divided(stopping.fraction)[1]])
-                arguments = boosters.stop_early(last.estimator, stopping.rounds, stage.others["held_out"], labels)
+                arguments = stop_early(last.estimator, stopping.rounds, stage.others["held_out"], labels)
             stage = stage.finished(last.name, last.estimator, **arguments)
         except ValueError as error:
             _advise(error, is_standardised=needs is not None and not needs.no_negatives)
+            if needs and needs.names and learner.dataset.is_sparse:
+                error.add_note("A param names a column, but sparse data carry no names. Give the column's position.")
             raise
         applied = learner.auto.applied(needs) if learner.auto and needs else []
+        applied += watched(stage.steps[-1][1]) if learner.entry.early_stopping else []
         model = Model(stage.steps, stage.auto_steps, self._codes, start.by_name, dict(candidate), applied)
         return model, stage.others.get("test")
 
@@ -166,7 +170,18 @@ class Training:
             return self._after_auto(start)
         arrays = [None if it is None else it.tobytes() for it in (self.train, self.unlabelled, self.test)]
         key = (start, self.seed, learner.is_ordered, learner.for_new_data, learner.problem.positive, *arrays)
-        return learner.shared.get(key, partial(self._after_auto, start), Stage.copy)
+        stage = learner.shared.get(key, partial(self._after_auto, start), Stage.copy)
+        return self._named(stage) if start.needs and start.needs.names and learner.dataset.free_text else stage
+
+    def _named(self, stage: Stage) -> Stage:
+        """Word counts make the output of `auto` sparse, and only a dense table can carry the columns' names."""
+        names = preprocess.output_names(stage.steps, self.learner.dataset.columns)
+        if sparse.issparse(stage.features):
+            why = "a param names a column, so the word counts of the `text` columns cannot stay sparse"
+            fix = "List those columns under `without`"
+            dense = preprocess.to_dense(stage.features.shape, self.learner.entry.mem_mb, why, fix)
+            stage = stage.transformed("dense", dense)
+        return stage.transformed("names", preprocess.naming(names))
 
     def _after_auto(self, start: _Start) -> Stage:
         """`auto` needs no labels, and so learns from the unlabelled rows too."""
@@ -187,7 +202,7 @@ class Training:
         )
         if learner.auto and start.needs:
             for name, step in learner.auto.steps(rows, start.needs, start.by_name):
-                stage = stage.transformed(name, step, start.needs.names)
+                stage = stage.transformed(name, step, start.needs.names and not dataset.free_text)
         return replace(stage, auto_steps=len(stage.steps))
 
     def _then(self, stage: Stage, step: Part, start: _Start) -> Stage:
@@ -205,7 +220,9 @@ class Training:
             is_expected = not (learner.auto or learner.dataset.is_sparse or is_scikit_learns(estimator))
             if is_expected or input_tags(estimator).sparse:
                 return stage
-            return stage.transformed("dense", preprocess.to_dense(features.shape, estimator, learner.entry.mem_mb))
+            why = f"{type(estimator).__name__} does not declare that it takes sparse input"
+            fix = "Put a step such as sklearn.decomposition.TruncatedSVD before it under `preprocess`"
+            return stage.transformed("dense", preprocess.to_dense(features.shape, learner.entry.mem_mb, why, fix))
         if isinstance(features, pd.DataFrame) and any(boosters.library_of(it) for it, _ in components(estimator)):
             names = boosters.acceptable_names(features.columns)
             return stage.transformed("rename", preprocess.renaming(names)) if names else stage

@@ -57,7 +57,9 @@ class Model:
     codes: ClassCodes
     by_name: bool  # whether it takes `Dataset.frame`, or else rows of `Dataset.features`
     candidate: dict[str, Any]  # its values of `tune`
-    applied: list[str]  # what `auto` did that the entry does not tell, in words that the methods text knows
+    applied: list[
+        str
+    ]  # what `auto` and early stopping did that the entry does not tell, in words that the methods text knows
     threshold: float | None = None  # None: the estimator's own `predict` gives the labels
 
     @property

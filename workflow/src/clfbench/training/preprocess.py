@@ -1,8 +1,9 @@
-"""The steps that clfbench adds to a pipeline: those of `preprocess: auto`, and two that adapt input to an estimator.
+"""The steps that clfbench adds to a pipeline: those of `preprocess: auto`, and those that adapt input to an estimator.
 
 They are all scikit-learn's own, and hold no function of clfbench's, so that a saved model loads without it.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from operator import methodcaller
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -18,6 +20,7 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncod
 from clfbench.arrays import Array
 from clfbench.data.dataset import Dataset
 from clfbench.errors import UserError
+from clfbench.training.boosters import library_of
 from clfbench.training.components import components, input_tags, is_sampler, is_scikit_learns, leaves
 
 MOST_LEVELS = 200  # of one text column; an encoding of thousands would dwarf the data
@@ -97,8 +100,9 @@ class Auto:
     def _names_a_column(self, parts: Sequence[Any]) -> bool:
         prefixes = tuple(f"{name}_" for name in self._categories)  # of one-hot columns
         for component, params in components(list(parts)):
-            # scikit-learn names columns only in lists and mappings. Its plain words, such as `entropy`, are options.
-            values = [it for it in params.values() if not (isinstance(it, str) and is_scikit_learns(component))]
+            # The libraries name columns only in lists and mappings. Their plain words, such as `entropy`, are options.
+            has_options = is_scikit_learns(component) or library_of(component)
+            values = [it for it in params.values() if not (isinstance(it, str) and has_options)]
             for value in leaves(values):
                 if isinstance(value, make_column_selector):
                     return True
@@ -147,17 +151,25 @@ def _tf_idf() -> Pipeline:
     )
 
 
-def to_dense(shape: tuple[int, int], needed_by: Any, most_megabytes: int) -> FunctionTransformer:
+def to_dense(shape: tuple[int, int], most_megabytes: int, why: str, fix: str) -> FunctionTransformer:
     megabytes = shape[0] * shape[1] * 8 / 1e6
     if megabytes > most_megabytes:
         raise UserError(
-            f"{type(needed_by).__name__} does not declare that it takes sparse input, and {shape[0]:,} rows of "
-            f"{shape[1]:,} columns would fill {megabytes:,.0f} MB as a dense array, more than `mem_mb` "
-            f"({most_megabytes:,}). Put a step such as sklearn.decomposition.TruncatedSVD before it under "
-            "`preprocess`, or raise `mem_mb`."
+            f"{why}, and {shape[0]:,} rows of {shape[1]:,} columns would fill {megabytes:,.0f} MB as a dense array, "
+            f"more than `mem_mb` ({most_megabytes:,}). {fix}, or raise `mem_mb`."
         )
     return FunctionTransformer(methodcaller("toarray"), accept_sparse=True, feature_names_out="one-to-one")
 
 
 def renaming(names: Mapping[str, str]) -> FunctionTransformer:
     return FunctionTransformer(methodcaller("rename", columns=dict(names)))
+
+
+def output_names(auto_steps: Sequence[tuple[str, Any]], columns: Sequence[str]) -> list[str]:
+    """Only words keep their prefix, as in `text1__fever`, since a word can also be the name of a column."""
+    ((_, transformer),) = auto_steps
+    return [re.sub("^(numbers|categories)__", "", name) for name in transformer.get_feature_names_out(columns)]
+
+
+def naming(names: list[str]) -> FunctionTransformer:
+    return FunctionTransformer(pd.DataFrame, kw_args={"columns": names})

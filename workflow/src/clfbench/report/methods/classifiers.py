@@ -29,7 +29,9 @@ def classifiers(results: Results, study: Study) -> Iterator[str]:
         searches = ((_tuning(trained[name], applied[name], results, study), name) for name in tuned)
         for how, who in grouped(searches).items():
             yield from (f"{label} was tuned {how}" for label in named(study, who, opens_sentence=True))
-        stops = ((_stopping(stopping), name) for name in members if (stopping := trained[name].early_stopping))
+        stops = (
+            (_stopping(stopping, applied[name]), name) for name in members if (stopping := trained[name].early_stopping)
+        )
         for how, who in grouped(stops).items():
             yield f"For {listing(named(study, who), EVERY)}, {how}."
     if any(it.tune or it.early_stopping for it in trained.values()):
@@ -49,10 +51,13 @@ def _described(study: Study, members: list[str]) -> str:
     return f"{entry.label or members[0]} ({what})"
 
 
-def _stopping(stopping: EarlyStopping) -> str:
+def _stopping(stopping: EarlyStopping, applied: set[str]) -> str:
+    names = sorted(word.removeprefix("stopped on ") for word in applied if word.startswith("stopped on "))
+    watched = " or ".join("the loss" if name == "loss" else f"the metric {name}" for name in names)
+    change = "fallen" if names == ["loss"] else "improved"
     return (
-        f"{stopping.fraction * 100:g}% of each training set was held out, and boosting stopped when the loss on it "
-        f"had not fallen for {counted(stopping.rounds, 'round')}"
+        f"{stopping.fraction * 100:g}% of each training set was held out, and boosting stopped when "
+        f"{watched or 'the metric'} on it had not {change} for {counted(stopping.rounds, 'round')}"
     )
 
 
