@@ -58,7 +58,7 @@ def test_the_methods_follow_the_study(text, words):
 
 def test_the_methods_say_what_was_really_fitted(tmp_path):
     folder = Folder.small(tmp_path, metric="roc_auc", validation={"forward": {"method": "time_series", "folds": 2}})
-    rows = table(90).assign(note=["sore throat", "feels fine", "high fever"] * 30)
+    rows = table(90).assign(note=["sore throat", "feels fine", "high fever"] * 30, ward=["east", "west"] * 45)
     rows[["a", "b", "c"]] = rows[["a", "b", "c"]].abs()
     rows.loc[5, "a"] = None
     rows.to_csv(folder.path / "data.csv", index=False)

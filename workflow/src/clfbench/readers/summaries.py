@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from clfbench.arrays import Array
 from clfbench.readers.numbers import is_missing, is_number
 from clfbench.readers.table import Cells
 
@@ -19,12 +20,19 @@ _FEWEST_ROWS_SUMMED = 10  # fewer add up to the next by chance
 _COLUMNS_SUMMED = 5
 
 
+def _as_numbers(column: Cells) -> Array:
+    """Whatever is no plain number adds nothing to a sum."""
+    texts = pc.replace_substring(pc.ascii_trim_whitespace(column), ",", ".")
+    return np.asarray(pc.if_else(pc.match_substring_regex(texts, _PLAIN_NUMBER), texts, "0").cast(pa.float64()))
+
+
 @dataclass(frozen=True)
 class Sheet:
     """The columns of a text file or a sheet, as text."""
 
     columns: list[Cells]
     target: int | None
+    _numbers: dict[int, Array] = field(default_factory=dict)  # of the columns that were summed so far
 
     def suspects(self, last_rows: Mapping[int, list[str]]) -> dict[int, str]:
         """The rows that seem to be no cases, each with the cell by which a message can name it.
@@ -66,10 +74,9 @@ class Sheet:
         stands_out = False
         places = (place for place, cell in filled.items() if place != self.target and is_number(cell))
         for place in islice(places, _COLUMNS_SUMMED):
-            texts = pc.replace_substring(pc.ascii_trim_whitespace(self.columns[place][: row + 1]), ",", ".")
-            plain = pc.if_else(pc.match_substring_regex(texts, _PLAIN_NUMBER), texts, "0")
-            numbers = plain.cast(pa.float64()).to_numpy()
-            above, total = numbers[:-1], numbers[-1]
+            if place not in self._numbers:
+                self._numbers[place] = _as_numbers(self.columns[place])
+            above, total = self._numbers[place][:row], self._numbers[place][row]
             if not np.isclose(total, above.sum(), rtol=1e-3):
                 return False
             stands_out |= not above.min() <= total <= above.max()
