@@ -52,7 +52,7 @@ def test_the_curve_is_that_of_scikit_learn_on_the_same_rows(folder):
 
 
 def test_a_failure_at_a_small_size_costs_only_that_point(folder):
-    assert "knn[n_neighbors=13] failed on d (cv, training size 20%)" in " ".join(folder.printed.split())
+    assert "knn (n_neighbors=13) failed on d (cv, training size 20%)" in " ".join(folder.printed.split())
     assert set(folder.table("learning_curve").query("classifier == 'knn[n_neighbors=13]'").train_size) == {1}
     assert "knn[n_neighbors=13]" in set(folder.table("summary").classifier)
 

@@ -138,7 +138,7 @@ def test_labels(load):
         f"b: {{preprocess: [auto, sampler], vary: {{sampler: [none], class: [{SVM}]}}}}, "
         rf"c: {{class: {TREE}, label: Tree, latex_label: '$\tau$', vary: {{max_depth: [2]}}}}"
     )
-    assert list(study.labels("classifiers").values()) == ["a[C=1]", "b (no sampler, SVC)", "Tree (max_depth=2)"]
+    assert list(study.labels("classifiers").values()) == ["a (C=1)", "b (no sampler, SVC)", "Tree (max_depth=2)"]
     assert study.classifiers["c[max_depth=2]"].latex_label == r"$\tau$ $(\mathrm{max\_depth{=}2})$"
 
 

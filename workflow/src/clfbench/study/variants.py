@@ -87,12 +87,10 @@ def _variants(family: str, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _labels(shared: Mapping[str, Any], variant: Variant) -> dict[str, str | None]:
-    """A variant's `label` and `latex_label`. It gets none if only params vary and its family has no label."""
+    """A variant's `label` and `latex_label`."""
     words = [_in_words(key, value) if _is_part(shared, key) else f"{key}={value}" for key, value in variant.values]
     settings = ", ".join(words)
-    labels: dict[str, str | None] = {"label": None, "latex_label": None}
-    if shared.get("label") or any(_is_part(shared, key) for key, _ in variant.values):
-        labels["label"] = f"{variant.label} ({settings})"
+    labels: dict[str, str | None] = {"label": f"{variant.label} ({settings})", "latex_label": None}
     # Only as mathematics do these characters mean the same to LaTeX and to Matplotlib.
     if shared.get("latex_label") and re.fullmatch(r"[\w.,=()+ -]*", settings, re.ASCII):
         settings = settings.replace("_", r"\_").replace(" ", r"\ ").replace("=", "{=}")
