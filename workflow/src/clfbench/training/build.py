@@ -192,4 +192,6 @@ def _called(path: str, factory: Any, arguments: Mapping[str, Any]) -> Any:
     try:
         return factory(**arguments)
     except Exception as error:
-        raise UserError(f"{path} refuses its params: {error}") from None
+        if isinstance(error, TypeError | ValueError):
+            raise UserError(f"{path} refuses its params: {error}") from None
+        raise UserError(f"{path} cannot be made, since it raises {type(error).__name__}: {error}") from None

@@ -7,6 +7,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import InputTags, get_tags
 
+from clfbench.errors import UserError
+
+PARAMS_RULE = (
+    "scikit-learn's rule is that `__init__` names each param, and stores it unchanged under that very name, as in "
+    "`self.C = C`. Anything else belongs in `fit`."
+)
+
 
 def has_params(value: Any) -> bool:
     return hasattr(value, "get_params") and not isinstance(value, type)
@@ -14,10 +21,14 @@ def has_params(value: Any) -> bool:
 
 def own_params(estimator: Any) -> dict[str, Any]:
     """The estimator's params, without those of the estimators inside it."""
-    if isinstance(estimator, BaseEstimator):
-        return dict(estimator.get_params(deep=False))
-    params = estimator.get_params() if has_params(estimator) else {}
-    return {name: value for name, value in params.items() if "__" not in name}
+    try:
+        if isinstance(estimator, BaseEstimator):
+            return dict(estimator.get_params(deep=False))
+        params = estimator.get_params() if has_params(estimator) else {}
+        return {name: value for name, value in params.items() if "__" not in name}
+    except (AttributeError, RuntimeError) as error:  # scikit-learn's errors for a missing attribute, and for *args
+        cause = "its `__init__` takes *args" if "varargs" in str(error) else error
+        raise UserError(f"the params of {type(estimator).__name__} cannot be read: {cause}. {PARAMS_RULE}") from None
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -6,15 +6,19 @@ from collections.abc import Mapping
 from copy import deepcopy
 from difflib import get_close_matches
 from itertools import islice, product
+from pathlib import Path
 from typing import Any
 
-from sklearn.base import BaseEstimator, is_regressor
+from sklearn.base import BaseEstimator, clone, is_regressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
 from clfbench.errors import UserError, suggest
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.training import boosters
 from clfbench.training.build import build
-from clfbench.training.components import components, is_sampler, is_scikit_learns, leaves, package_of
+from clfbench.training.components import PARAMS_RULE, components, is_sampler, is_scikit_learns, leaves, package_of
+from clfbench.training.failure import describe_failure
 from clfbench.training.stopping import check_stopping
 
 MOST_COMBINATIONS = 50
@@ -24,11 +28,16 @@ LIBRARIES = ("sklearn", "imblearn", *boosters.LIBRARIES)
 def check_classifier(entry: ClassifierEntry) -> None:
     """Build the entry with each value under `tune`, and let the libraries check the params."""
     space = entry.tune_ends
-    if not space:
-        _check_candidate(entry, {}, "")
-    for key, values in space.items():
-        for value in values:
-            _check_value(entry, space | {key: [value]}, key)
+    try:
+        if not space:
+            _check_candidate(entry, {}, "")
+        for key, values in space.items():
+            for value in values:
+                _check_value(entry, space | {key: [value]}, key)
+    except (UserError, MemoryError, OSError):
+        raise
+    except Exception as error:  # no data are involved yet, so it is a slip in a method such as `set_params`
+        raise UserError(f"{entry.class_path} cannot be set up: {describe_failure(error, Path.cwd())}") from None
 
 
 def _check_value(entry: ClassifierEntry, space: Mapping[str, list[Any]], key: str) -> None:
@@ -59,6 +68,26 @@ def _check_candidate(entry: ClassifierEntry, candidate: Mapping[str, Any], tuned
             _check_booster(component, params, tuned_key)
         elif is_scikit_learns(getattr(type(component), "fit", None)):
             _check_scikit_learns(component)
+            _check_copies(component, params)
+
+
+def _check_copies(holder: Any, params: Mapping[str, Any]) -> None:
+    """scikit-learn's ensembles and searches fit clones of what they hold. clfbench itself clones nothing."""
+    if isinstance(holder, Pipeline | FrozenEstimator) or params.get("prefit"):
+        return
+    held = [inner for inner, _ in components(list(params.values()))]
+    if any(isinstance(inner, FrozenEstimator) for inner in held):
+        return
+    for inner in reversed(held):  # the innermost is the one at fault
+        if package_of(inner) in LIBRARIES:
+            continue
+        try:
+            clone(inner)
+        except (RuntimeError, TypeError):
+            raise UserError(
+                f"{type(holder).__name__} must clone {type(inner).__name__}, and cannot, since its `__init__` changes "
+                f"or drops a param. {PARAMS_RULE}"
+            ) from None
 
 
 def _check_booster(booster: Any, params: Mapping[str, Any], tuned_key: str) -> None:
