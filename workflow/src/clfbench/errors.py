@@ -12,6 +12,10 @@ class UserError(ValueError):
     """
 
 
+class TrainingRowsError(UserError):
+    """One set of training rows cannot give what a classifier needs. Others may, so a run loses only that cell."""
+
+
 @contextmanager
 def naming(place: object) -> Iterator[None]:
     """Put the file or key that a mistake concerns before its message."""

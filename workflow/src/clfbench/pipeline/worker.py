@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
-from clfbench.errors import UserError
+from clfbench.errors import TrainingRowsError, UserError
 from clfbench.pipeline.logs import Log
 from clfbench.pipeline.server import CONTEXT, kill_with_descendants
 from clfbench.pipeline.watching import start_watching
@@ -173,6 +173,8 @@ def sendable(error: BaseException, study_folder: Path, secrets: Secrets) -> Exce
         cause = cause.__context__
     if isinstance(error, UserError):
         print(error)
+        if isinstance(error, TrainingRowsError):
+            return StepError(secrets.hide(f"{type(error).__name__}: {error}"))
         return UserError(secrets.hide(str(error)))
     traceback.print_exception(error)
     return StepError(secrets.hide(describe_failure(error, study_folder)))

@@ -9,13 +9,14 @@ import numpy as np
 
 from clfbench.arrays import Array
 from clfbench.data.dataset import Dataset
-from clfbench.errors import UserError
+from clfbench.errors import TrainingRowsError, UserError
 from clfbench.splitting import assign
 from clfbench.splitting.methods import Rows, split_rows
 from clfbench.study.validation import TimeSeries
 from clfbench.training.rows import take
 
 Fold: TypeAlias = tuple[Array, Array]  # the positions of the rows to fit on, and of those to test on
+WITHOUT_FOLDS = "Use fixed values in place of `tune`, a `threshold` with an aim, or an estimator's own `cv`."
 
 
 @dataclass(frozen=True)
@@ -52,16 +53,27 @@ class Ties:
 
     def folds(self, count: int, seed: int) -> list[Fold]:
         """Stratified folds or, in time, forward validation."""
+        self._check_divisible()
         if self.times is not None:
             method = TimeSeries(method="time_series", folds=count)
-            splits = split_rows(method, Rows(self.strata, self.units, self.times), seed)
-            return [(np.asarray(split.train), split.test) for split in splits]
+            try:
+                splits = list(split_rows(method, Rows(self.strata, self.units, self.times), seed))
+            except UserError as error:
+                raise TrainingRowsError(f"inside the training rows, {error}") from None
+            folds = [(np.asarray(split.train), split.test) for split in splits]
+            if folds := [(fit, test) for fit, test in folds if len(fit)]:
+                return folds
+            raise TrainingRowsError(
+                "every group of the training rows also has later rows, so no inner fold can keep both the groups and "
+                f"the order in time. {WITHOUT_FOLDS}"
+            )
         return [self._testing(test) for test in assign.folds(self._pool, min(count, len(self._pool.sizes)), 1, seed)]
 
     def partition(self, count: int, seed: int) -> list[Fold]:
         """Folds that test every row once, as forward validation cannot. In time they are unbroken blocks."""
         if self.times is None:
             return self.folds(count, seed)
+        self._check_divisible()
         starts = self._unit_starts[self._pool.units]
         points = np.unique(starts)
         blocks = np.array_split(points, min(count, len(points)))
@@ -77,11 +89,12 @@ class Ties:
         is_lost = ~np.isin(self.strata, self.strata[is_kept])
         is_kept |= np.isin(self.units, self.units[is_lost])
         if is_kept.all():
-            raise UserError("no training rows can be held out: they are too few, or form too few groups.")
+            raise TrainingRowsError("no training rows can be held out: they are too few, or form too few groups.")
         return np.flatnonzero(is_kept), np.flatnonzero(~is_kept)
 
     def by_splitter(self, splitter: Any, features: Any, looks_forward: bool) -> list[Fold]:
         """The folds of the user's own splitter, which is given one row for each unit, in order of time."""
+        self._check_divisible()
         _, first_rows = np.unique(self.units, return_index=True)
         order = np.argsort(first_rows if self.times is None else self._unit_starts, kind="stable")
         shown = first_rows[order]
@@ -98,6 +111,13 @@ class Ties:
             return np.flatnonzero(np.isin(self._pool.units, order[units]))
 
         return [(rows_of(fit), rows_of(test)) for fit, test in splits]
+
+    def _check_divisible(self) -> None:
+        if len(self._pool.sizes) < 2:
+            raise TrainingRowsError(
+                "the training rows are all of one group, and inner folds need two or more, since they keep each group "
+                f"whole. {WITHOUT_FOLDS}"
+            )
 
     @cached_property
     def _unit_starts(self) -> Array:

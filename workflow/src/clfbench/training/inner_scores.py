@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clfbench.arrays import Array
-from clfbench.errors import UserError
+from clfbench.errors import TrainingRowsError, UserError
 from clfbench.training.learner import Training
 from clfbench.training.thresholds import FOLDS, NO_SCORES
 
@@ -36,7 +36,16 @@ def inner_scores(training: Training, candidate: Mapping[str, Any]) -> tuple[Arra
         if min(is_positive.sum(), (~is_positive).sum()) >= ENOUGH_OF_A_CLASS:
             break
     if is_positive.all() or not is_positive.any():
-        raise UserError(
-            "the training rows hold too few of a class to choose a threshold on. Give `threshold` a number."
-        )
+        raise TrainingRowsError(f"{_shortage(training)} to choose a threshold on. Give `threshold` a number.")
     return scores, is_positive
+
+
+def _shortage(training: Training) -> str:
+    """Why the inner folds gave no scores of one class."""
+    ties = training.learner.ties(training.train)
+    rows_of_classes = [ties.strata == code for code in np.unique(ties.strata)]
+    if any(rows.sum() > 1 and np.ptp(ties.units[rows]) == 0 for rows in rows_of_classes):
+        return "all training rows of one class are in one group, so inner folds that keep it whole give no scores"
+    if ties.times is not None:
+        return "the earlier or the later training rows hold too few of a class"
+    return "the training rows hold too few of a class"
