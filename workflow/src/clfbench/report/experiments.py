@@ -6,6 +6,7 @@ from clfbench.comparison.result import Comparison
 from clfbench.formatting import counted
 from clfbench.report.model import Row, Section, Table, Where, section
 from clfbench.report.placing import Drawn, figures_named
+from clfbench.report.sizes import curves_under, misses, sizes_used
 from clfbench.report.values import NO_VALUE, estimate_values, marks_explained, plain, with_interval
 from clfbench.report.view import heading, in_order
 from clfbench.results.learning_curves import curve_of
@@ -73,6 +74,8 @@ def _variants_table(comparison: Comparison, place: tuple[str, str]) -> Table | N
 def _curve_table(results: Results, comparison: Comparison, place: tuple[str, str]) -> Table | None:
     if not (curve := curve_of(results, *place)):
         return None
+    if not comparison.datasets:  # subsets are nested, so equally large ones are the same
+        curve = list({point.rows: point for point in curve}.values())
     measure = results.measures[results.question.measure.name]
     lines = {name: [point.estimate(name, measure.name) for point in curve] for name in in_order(comparison)}
     decimals = estimate_decimals(measure, [it for line in lines.values() for it in line])
@@ -83,6 +86,9 @@ def _curve_table(results: Results, comparison: Comparison, place: tuple[str, str
     sizes = [size_label(point.size) if comparison.datasets else f"{point.rows:,.0f}" for point in curve]
     amount = "that much" if comparison.datasets else "that many"
     caption = f"{_under(comparison)} Each column trains on {amount} of each split’s training rows."
+    for dataset, own in curves_under(results, place[1]).items() if comparison.datasets else ():
+        if misses(own):
+            caption += f" On {results.dataset_labels[dataset]}, the subsets instead hold {sizes_used(own)}."
     title = f"{heading(measure)} by training size"
     return Table((*place, "learning_curve"), title, caption, ["Classifier", *sizes], rows)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from clfbench.formatting import counted, listing
+from clfbench.report.sizes import missed_sizes
 from clfbench.results.results import Results
 from clfbench.verdicts.wording import MOST_NAMES
 
@@ -91,6 +92,7 @@ def _places(results: Results, validations_of: dict[str, list[str]]) -> str:
 def warnings_of(results: Results, worded: Worded = str) -> list[str]:
     """What went wrong, or makes the results suspect."""
     of_data = datasets_of({name: facts.warnings for name, facts in results.facts.items()})
+    of_data |= grouped((warning, dataset) for dataset, warning in missed_sizes(results))
     return [*failures(results, worded), *(concerning(results, it, worded(text)) for text, it in of_data.items())]
 
 

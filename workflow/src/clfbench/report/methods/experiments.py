@@ -6,6 +6,7 @@ from clfbench.formatting import counted, listing
 from clfbench.report.bibliography import cite
 from clfbench.report.notices import EVERY, grouped
 from clfbench.report.settings import setting, with_params
+from clfbench.report.sizes import curves_under, misses, sizes_used
 from clfbench.results.results import Results
 from clfbench.study.classifiers import ClassifierEntry
 from clfbench.study.schema import Study
@@ -55,14 +56,25 @@ def variants(study: Study) -> Iterator[str]:
         yield "Each combination of the varied settings was evaluated as a classifier of its own."
 
 
-def learning_curves(study: Study) -> Iterator[str]:
+def learning_curves(results: Results, study: Study) -> Iterator[str]:
     for name, label in study.labels("validation").items():
-        if sizes := [size_label(it.size) for it in study.sizes_of(name).values()]:
-            under = f" under {label}" if len(study.validation) > 1 else ""
+        if not (curves := curves_under(results, name)):
+            continue
+        missed = {dataset: curve for dataset, curve in curves.items() if misses(curve)}
+        sizes = ""
+        if len(missed) < len(curves):
+            about = "about " if any(misses(curve, share=0) for curve in curves.values()) else ""
+            sizes = f"{about}{listing([size_label(it.size) for it in study.sizes_of(name).values()], EVERY)} of "
+        under = f" under {label}" if len(study.validation) > 1 else ""
+        yield (
+            f"For learning curves{under}, each classifier was also trained, with any tuning, on nested and "
+            f"stratified subsets of {sizes}each split’s training rows, and tested on the same rows as before."
+        )
+        for dataset, curve in missed.items():
+            whose = f" of {results.dataset_labels[dataset]}" if len(study.datasets) > 1 else ""
             yield (
-                f"For learning curves{under}, each classifier was also trained, with any tuning, on nested and "
-                f"stratified subsets of {listing(sizes, EVERY)} of each split’s training rows, and tested on the same "
-                "rows as before."
+                f"With any groups kept whole and every class present, the subsets{whose} {'instead ' if sizes else ''}"
+                f"held on average {sizes_used(curve)}."
             )
 
 

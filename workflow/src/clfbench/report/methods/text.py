@@ -34,7 +34,7 @@ def methods(results: Results) -> list[str]:
             ],
             [
                 *validation(results, study),
-                *learning_curves(study),
+                *learning_curves(results, study),
                 *estimates(results),
                 *cohorts_and_subgroups(results, study),
             ],
