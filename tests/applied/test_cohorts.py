@@ -1,5 +1,6 @@
 """Named test files."""
 
+import numpy as np
 import pytest
 from pydantic import ValidationError
 
@@ -8,9 +9,12 @@ from clfbench.api.objects import Translator
 from clfbench.data.load import load_dataset
 from clfbench.errors import UserError
 from clfbench.imports import importing_from
+from clfbench.splitting.make import split_dataset
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.imports import import_paths
 from clfbench.study.schema import Study
+from clfbench.study.validation import KFold, LeaveOneOut
+from clfbench.training.preprocess import Auto, Needs
 
 COHORTS = {"oslo": visits(120, 1, ["oslo"]), "bergen": visits(80, 2, ["bergen"])}
 
@@ -87,3 +91,51 @@ def test_cohorts_can_be_data_frames(tmp_path):
     assert (found.digest, found.facts.cohorts) == (expected.digest, expected.facts.cohorts)
     with pytest.raises(UserError, match="`test` must be a DataFrame"):
         Translator(tmp_path).study({"datasets": {"d": given | {"test": "oslo.csv"}}})
+
+
+def test_one_cohort_changes_no_model_and_no_other_validation(tmp_path):
+    """The strange cohort has new categories that sort first, gaps, many small sites and many copies."""
+    strange = visits(400, 3, [f"a{number}" for number in range(100)]).assign(sex="a", age=np.nan, marker=1, points=1)
+    dummies = {
+        "class": "sklearn.preprocessing.FunctionTransformer",
+        "params": {"func": {"import": "pandas.get_dummies"}},
+    }
+    trees = {"class": "sklearn.ensemble.ExtraTreesClassifier", "params": {"n_estimators": 5}}
+    classifiers = {"lr": LOGISTIC, "trees": trees | {"preprocess": [dummies]}}
+    frame = visits().iloc[[*range(400), 0]]
+
+    def seen(**cohorts):
+        clinic = Clinic(tmp_path, frame, GIVEN, {"oslo": COHORTS["oslo"], **cohorts}, classifiers, group="site")
+        external = [cell.test.scores.tolist() for cell in clinic.cells("v.oslo").values()]
+        by_site = split_dataset(clinic.dataset, LeaveOneOut(method="leave_one_out"), 0)
+        clinic.splits = lambda _: split_dataset(clinic.dataset, KFold(method="kfold", folds=2), 0)
+        internal = [cell.test.scores.tolist() for cell in clinic.cells().values()]
+        steps = Auto(clinic.dataset, for_new_data=False).steps(np.arange(400), Needs(False, False), by_name=True)
+        facts = clinic.dataset.facts
+        return external, internal, by_site.design, by_site.subgroups["site"].levels, repr(steps), facts.copies_together
+
+    assert seen(strange=strange) == seen()
+
+
+def test_a_cohort_may_spell_a_category_as_another_form_of_the_same_number(tmp_path):
+    def zoned(frame, zones):
+        return frame.assign(zone=np.array(zones)[(frame.marker > 0).astype(int)]).drop(columns=["marker", "site"])
+
+    def clinic(zones):
+        cohorts, reading = {"oslo": zoned(visits(60, 1), zones)}, {"categorical": ["zone"], "subgroups": ["zone"]}
+        return Clinic(tmp_path, zoned(visits(), ["01", "02"]), GIVEN, cohorts, group="patient", **reading)
+
+    expected, found = clinic(["01", "02"]).dataset, clinic(["1", "2.0"]).dataset
+    assert (found.digest, found.facts.characteristics) == (expected.digest, expected.facts.characteristics)
+    assert found.facts.warnings == expected.facts.warnings
+    assert "as '1' for '01'" in " ".join(found.facts.notes)
+    assert "no training row has ('3')" in " ".join(clinic(["1", "3"]).dataset.facts.warnings)
+
+
+def test_an_id_that_repeats_is_pointed_out_for_the_harm_that_it_does(tmp_path):
+    def warned(**cohorts):
+        return " ".join(Clinic(tmp_path, visits()[::2], GIVEN, cohorts).dataset.facts.warnings)
+
+    assert not warned(oslo=visits(60, 1)[::2], bergen=visits(60, 1)[1::2])
+    assert "intervals too narrow" in warned(oslo=visits(60, 1))
+    assert "both sides of a split" in warned(oslo=visits()[1::2])

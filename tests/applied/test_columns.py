@@ -57,3 +57,31 @@ def test_columns_that_cannot_serve_are_refused(tmp_path, entry, message):
     frame = visits(80).assign(points=lambda it: it.points.where(it.index != 3))
     with pytest.raises(UserError, match=message):
         Clinic(tmp_path, frame, classifiers={"it": entry}).cells()
+
+
+def with_risk(frame):
+    return frame.assign(risk=1 / (1 + np.exp(1 - frame.marker)))
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "entry", "message"),
+    [
+        (1, 100, {}, r"'risk' is a probability in the development rows, .* of the cohort 'oslo'"),
+        (100, 1, {}, "between 0 and 1 in all rows of the cohort 'oslo'"),
+        (1, 1, {"threshold": 20}, "`threshold` is 20, but the score 'risk' lies between 0 and 1"),
+        (1, 1, {"threshold": -0.1}, "Give one from 0 to 1"),
+    ],
+)
+def test_a_score_has_one_scale(tmp_path, own, theirs, entry, message):
+    frame = with_risk(visits()).assign(risk=lambda it: it.risk * own)
+    oslo = with_risk(visits(60, 1)).assign(risk=lambda it: it.risk * theirs)
+    with pytest.raises(UserError, match=message):
+        Clinic(tmp_path, frame, GIVEN, {"oslo": oslo}, {"it": {"column": "risk"} | entry}).cells("v.oslo")
+
+
+def test_rows_that_are_not_scored_have_no_say_in_the_kind_of_a_score(tmp_path):
+    oslo = with_risk(visits(60, 1))
+    oslo.loc[0, ["risk", "outcome"]] = 1.02, "?"
+    clinic = Clinic(tmp_path, with_risk(visits()), GIVEN, {"oslo": oslo}, {"it": {"column": "risk"}})
+    fits = clinic.cells("v.oslo")["it"].fits
+    assert (fits.score_kind, fits.thresholds) == ("probabilities", [0.5])

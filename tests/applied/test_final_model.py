@@ -16,6 +16,7 @@ from clfbench.api.fitting import fit_final
 from clfbench.api.model_files import description_of, save_model
 from clfbench.cli import main
 from clfbench.errors import UserError
+from studies import Folder
 
 
 class Plain:
@@ -272,3 +273,50 @@ def test_a_table_of_only_numbers_is_predicted_to_the_last_digit(tmp_path, entry)
     )
     found = predicted(saved(clinic, "it"), tmp_path / "oslo.csv").score_ill.map(float)
     assert np.array_equal(found, clinic.cells("v.oslo")["it"].test.scores[:, 0])
+
+
+@pytest.mark.parametrize("zones", [["1", "2"], ["1.0", "002"]])
+def test_another_spelling_of_a_category_gets_its_score_and_no_warning(tmp_path, capsys, zones):
+    def zoned(zones):
+        return visits(80).assign(marker=lambda it: np.array(zones)[(it.marker > 0).astype(int)])
+
+    file = saved(Clinic(tmp_path, zoned(["01", "02"]), categorical=["marker"]), "lr")
+    zoned(zones).to_csv(tmp_path / "new.csv", index=False)
+    expected = predicted(file, tmp_path / "development.csv")
+    assert predicted(file, tmp_path / "new.csv").equals(expected)
+    assert not capsys.readouterr().err
+    by_pandas = joblib.load(file).predict_proba(pd.read_csv(tmp_path / "new.csv"))
+    assert by_pandas[:, 0] == pytest.approx(expected.score_ill.map(float).to_numpy())
+
+
+def test_predict_knows_the_header_that_columns_replaced(tmp_path):
+    names = ["patient", "place", "gender", "years", "level", "total", "outcome"]
+    file = saved(Clinic(tmp_path, visits(80), columns=names), "lr")
+    visits(80).iloc[:, -2::-1].to_csv(tmp_path / "new.csv", index=False)
+    assert predicted(file, tmp_path / "new.csv").equals(predicted(file, tmp_path / "development.csv"))
+
+
+def test_predict_replaces_only_its_own_predictions(tmp_path):
+    file, new = saved(Clinic(tmp_path, visits(80)), "lr"), tmp_path / "new.csv"
+    visits(10).to_csv(new, index=False)
+    predicted(file, tmp_path / "development.csv").assign(remark="seen").to_csv(tmp_path / "edited.csv", index=False)
+    assert len(predicted(file, new)) == 10
+    for name in ("development.csv", "edited.csv"):
+        before = (tmp_path / name).read_bytes()
+        assert main(["predict", str(file), str(new), "--out", str(tmp_path / name)]) == 2
+        assert (tmp_path / name).read_bytes() == before
+    assert main(["predict", str(file), str(new), "--out", str(tmp_path)]) == 2
+
+
+def test_fit_replaces_only_its_own_model(tmp_path):
+    folder = Folder.small(tmp_path)
+    folder.write()
+
+    def status(out):
+        return main(["fit", "lda", str(tmp_path / "config.yaml"), "--out", str(tmp_path / out)])
+
+    assert (status("data.joblib"), status("data.joblib")) == (0, 0)
+    (tmp_path / "notes.json").write_text("[]")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir() if file.is_file()}
+    assert [status(out) for out in ("data.csv", "data.pickle", "notes.joblib", "config.yaml")] == [2, 2, 2, 2]
+    assert {file: file.read_bytes() for file in tmp_path.iterdir() if file.is_file()} == before

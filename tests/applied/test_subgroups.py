@@ -81,14 +81,9 @@ def test_within_a_site_rows_that_share_an_id_count_as_one(tmp_path):
     assert width() > 1.6 * width(id=None, drop=["patient"])
 
 
-def test_people_and_numbered_folds_are_no_sites(tmp_path):
+def test_small_groups_and_numbered_folds_are_no_sites(tmp_path):
     frame = visits(80).assign(fold=np.arange(80) // 40)
     assert not Clinic(tmp_path, frame, {"method": "leave_one_out"}, group="patient", id=None).splits().subgroups
-    assert (
-        not Clinic(tmp_path, frame, {"method": "leave_one_out"}, group="site", id="site", drop=["patient"])
-        .splits()
-        .subgroups
-    )
     assert not Clinic(tmp_path, frame, GIVEN, fold="fold").splits().subgroups
     with pytest.raises(UserError, match="`id` column"):
         Clinic(tmp_path, frame, subgroups=["patient"])
@@ -130,3 +125,78 @@ def test_net_benefit_worked_by_hand():
     at = found.thresholds.tolist().index(0.2)
     assert {name: it[at] for name, it in found.values.items()} == {"model": (2 - 2 / 4) / 8, "score": (1 - 1 / 4) / 8}
     assert found.treat_all[at] == (3 - 5 / 4) / 8
+
+
+RECORDS = ["MRN77003", "MRN77001", "MRN77002", "MRN77000"]
+
+
+def leaving_out(folder, column, values, **reading):
+    frame = visits(160, sites=values).rename(columns={"patient": "visit", "site": column})
+    keys = {"group": column, "id": None, "drop": ["visit"]} | reading
+    return Clinic(folder, frame, {"method": "leave_one_out"}, **keys)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "reading"),
+    [
+        ("site", ["Oslo", "A", "1", "site_3"], {}),
+        ("site", ["1", "2"], {"id": "visit"}),
+        ("HospitalID", ["101", "102"], {}),
+        ("year", ["2019", "2020"], {}),
+        ("mrn", RECORDS, {"subgroups": ["mrn"]}),
+    ],
+)
+def test_places_are_named_and_so_is_what_the_user_asks_for(tmp_path, column, values, reading):
+    splits = leaving_out(tmp_path, column, values, **reading).splits()
+    assert set(splits.subgroups[column].levels) == set(values)
+    assert not splits.notes
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "reading"),
+    [
+        ("mrn", RECORDS, {"id": "visit"}),
+        ("mrn", RECORDS, {"id": "mrn"}),
+        ("hospital_no", RECORDS, {}),
+        ("who", ["Hansen", "Berg", "Olsen", "Dahl"], {}),
+        ("site_patient", ["P-one", "P-two", "P-six", "P-ten"], {}),
+        ("site", ["Hansen", "Berg", "Olsen", "Dahl"], {"id": "site"}),
+    ],
+)
+def test_groups_that_could_be_people_lose_their_names_and_keep_their_estimates(tmp_path, column, values, reading):
+    clinic = leaving_out(tmp_path, column, values, **reading)
+    clinic.splits().save(tmp_path / "splits.parquet")
+    stored = (tmp_path / "splits.parquet").read_bytes().decode("latin-1") + repr(clinic.dataset.facts)
+    assert not [value for value in values if value in stored]
+    assert "subgroups" in clinic.splits().notes[-1]
+    found, overall = clinic.subgroups(), clinic.evaluation().assessments["lr"].estimates["roc_auc"]
+
+    named = leaving_out(tmp_path, "site", list("abcd"), id="visit" if reading.get("id") == "visit" else None)
+    expected = {f"group {number}": it for number, it in enumerate(named.subgroups().values(), 1)}
+    assert {key: it.estimates["lr"]["roc_auc"] for key, it in found.items()} == {
+        key: it.estimates["lr"]["roc_auc"] for key, it in expected.items()
+    }
+    assert overall.value == pytest.approx(named.evaluation().assessments["lr"].estimates["roc_auc"].value)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        LOGISTIC | {"threshold": {"recall": 0.8}},
+        LOGISTIC | {"tune": {"C": [0.1, 1]}},
+        {"class": "sklearn.calibration.CalibratedClassifierCV"},
+    ],
+)
+def test_training_on_one_group_says_why_it_has_no_inner_folds(tmp_path, entry):
+    clinic = Clinic(
+        tmp_path, visits(80, sites=["a", "b"]), {"method": "leave_one_out"}, None, {"it": entry}, group="site"
+    )
+    with pytest.raises(UserError, match="training rows are all of one group"):
+        clinic.cells()
+
+
+def test_a_class_within_one_group_is_not_called_too_few_rows(tmp_path):
+    frame = visits(160).assign(outcome=lambda it: it.outcome.where(it.site.isin(["north", "east"]), "well"))
+    classifiers = {"it": LOGISTIC | {"threshold": {"recall": 0.8}}}
+    with pytest.raises(UserError, match="all training rows of one class are in one group"):
+        Clinic(tmp_path, frame, {"method": "leave_one_out"}, None, classifiers, group="site").cells()

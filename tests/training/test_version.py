@@ -37,6 +37,7 @@ STORED = {
     },
 }
 STORED[2] = STORED[1]  # it differs only for aliases of params, and for a `cv` in a search's grid
+STORED[3] = STORED[2]  # it differs only where a test file has categories or gaps that the training file lacks
 
 
 def patients():

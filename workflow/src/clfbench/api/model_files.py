@@ -66,6 +66,8 @@ def description_of(
         "positive": None if positive is None else facts.classes[positive],
         "features": data.columns,
         "feature_kinds": data.kinds,
+        "id_column": study.datasets[dataset].id,
+        "replaced_header": data.header,
         "categories": trained_levels(data),
         "sparse": data.is_sparse,
         "chosen": hidden(final.model.candidate, (*place, "tune")),

@@ -2,13 +2,14 @@
 
 import sys
 from argparse import Namespace
+from glob import escape
 from pathlib import Path
 
 from clfbench.api.fitting import as_in_a_run, chosen_dataset, fit_final, read_dataset
 from clfbench.api.model_files import TRUST, description_file, description_of, save_model
 from clfbench.errors import UserError
 from clfbench.evaluation.result import Evaluation
-from clfbench.files import read_json
+from clfbench.files import read_json, sha256
 from clfbench.formatting import counted, fitted, listing, printable
 from clfbench.pipeline.opening import open_study
 from clfbench.pipeline.plan import Plan
@@ -56,13 +57,19 @@ def _check_place(out: Path) -> None:
     description = description_file(out)
     if out == description:
         raise UserError(f"--out names the model, and {out.name} is where its description goes. Write model.joblib.")
-    if taken := [file for file in (out, description) if file.exists()]:
-        try:
-            is_a_model = out.is_file() == out.exists() and read_json(description)["warning"] == TRUST
-        except (OSError, ValueError, KeyError, TypeError):
-            is_a_model = False
-        if not is_a_model:
-            raise UserError(f"{taken[0]} exists, and is no model of clfbench's. Name another file with --out.")
+    try:
+        about = read_json(description)
+        checksum = about["sha256"] if about["warning"] == TRUST else None
+    except (OSError, ValueError, KeyError, TypeError):
+        checksum = None
+    # Files that differ only in their endings share a description, so its presence says nothing of `out`.
+    described = [it for it in out.parent.glob(f"{escape(out.stem)}*") if it.stem == out.stem and it.is_file()]
+    described = [it for it in described if checksum and sha256(it) == checksum]
+    for file, is_ours in ((out, out in described), (description, checksum is not None)):
+        if file.exists() and not is_ours:
+            raise UserError(f"{file} exists, and is no model of clfbench's. Name another file with --out.")
+    if described and out not in described:
+        raise UserError(f"{description} describes {described[0].name}, which needs it. Name another file with --out.")
 
 
 def _validated(study: Study, dataset: str, folder: Path) -> dict[str, Evaluation]:

@@ -1,5 +1,6 @@
 """`clfbench predict`."""
 
+import csv
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -13,14 +14,17 @@ from threadpoolctl import threadpool_limits
 from clfbench.api.model_files import description_file
 from clfbench.data.cohorts import SPELLING_ADVICE, new_values
 from clfbench.data.new_rows import read_new_rows
+from clfbench.data.spellings import known_spellings
 from clfbench.errors import UserError, quoted
-from clfbench.files import sha256, write_csv
+from clfbench.files import sha256, spreadsheet_text, write_csv
 from clfbench.formatting import counted, fitted, listing, printable
 from clfbench.imports import importing_from
 from clfbench.privacy.settings import resolved
 from clfbench.results.records import read_versioned
 from clfbench.study.datasets import DatasetEntry
 from clfbench.training.failure import describe_failure
+
+LONGEST_HEADER = 100_000  # characters
 
 
 def main(arguments: Namespace) -> int:
@@ -33,6 +37,8 @@ def main(arguments: Namespace) -> int:
         raise UserError(f"--out would replace {out}, which is being read. Name another file.")
     description = _description(file)
     entry = _entry(data, description["reading"], described_in)
+    if out.exists() and not _holds_predictions(out, entry.id or description.get("id_column")):
+        raise UserError(f"{out} exists, and is no file of clfbench's predictions. Name another file with --out.")
     rows = _rows(data, entry, description, described_in)
 
     with importing_from(file.absolute().parent), importing_from(Path.cwd()):  # for the user's own classes
@@ -47,6 +53,19 @@ def main(arguments: Namespace) -> int:
     write_csv(out, list(columns), zip(*columns.values(), strict=True))
     print(printable(f"Predictions for {counted(rows.shape[0], 'row')}: {out}"))
     return 0
+
+
+def _holds_predictions(file: Path, id_column: str | None) -> bool:
+    """Whether it is empty, or has just the columns that `predict` writes. One that the user added would be lost."""
+    if not file.is_file():
+        return False
+    with file.open(encoding="utf-8", errors="replace", newline="") as text:
+        line = text.readline(LONGEST_HEADER)
+    if not line.startswith("row,predicted"):
+        return not line
+    _, predicted, *others = next(csv.reader([line]))
+    own = ("id", spreadsheet_text(id_column)) if id_column else ()
+    return predicted == "predicted" and all(name.startswith("score_") or name in own for name in others)
 
 
 def _description(model_file: Path) -> dict[str, Any]:
@@ -72,18 +91,21 @@ def _entry(data: Path, reading: dict[str, Any], described_in: Path) -> DatasetEn
 
 
 def _rows(data: Path, entry: DatasetEntry, description: dict[str, Any], described_in: Path) -> Any:
+    features, kinds, header = description["features"], description["feature_kinds"], description.get("replaced_header")
     try:
-        rows = read_new_rows(data, entry, description["features"], description["feature_kinds"], description["sparse"])
+        rows = read_new_rows(data, entry, features, kinds, description["sparse"], header or ())
     except UserError as error:
         if "`" not in str(error):  # it names no key of the study file
             raise
         raise UserError(f'{error} `predict` takes such keys from "reading" in {described_in}.') from None
     categories = description["categories"]
+    for name, known in categories.items():
+        rows[name] = rows[name].astype("str").replace(known_spellings(rows[name].cat.categories, known))
     if clauses := [clause for name, known in categories.items() if (clause := new_values(rows[name], known))]:
         print(fitted(printable(f"In {data}, {listing(clauses, 5)}. {SPELLING_ADVICE}")), file=sys.stderr)
     for name in categories:
         # To the model, an empty text is always a gap, while NaN can be a category such as `None` as pandas reads it.
-        rows[name] = rows[name].astype("str").fillna("")
+        rows[name] = rows[name].fillna("")
     return rows
 
 

@@ -130,10 +130,12 @@ class Dataset:
     held_out: Array | None = None  # True for the rows of a `test` file, which only `predefined` may use
     # No fit depends on the fields below.
     kinds: list[str] = field(default_factory=list)  # how each column was read, for `read_new_rows`
+    header: list[str] = field(default_factory=list)  # the file's names that the key `columns` replaced, for the same
     ids: pd.Categorical | None = None  # the `id` column, as text
     subgroups: dict[str, pd.Categorical] = field(default_factory=dict)  # by column, as text
     cohorts: pd.Categorical | None = None  # the name of each row's test file; missing for development rows
     sites: dict[str, pd.Categorical] = field(default_factory=dict)  # the `fold` and `group` columns that name sites
+    numbered_sites: list[str] = field(default_factory=list)  # those of them whose values are replaced by numbers
     dropped_scores: dict[str, Array] = field(default_factory=dict)  # dropped columns that serve as a score
 
     @property
@@ -149,6 +151,23 @@ class Dataset:
         """The rows that have a label and are in no test file."""
         is_labelled = self.labels != NO_LABEL
         return np.flatnonzero(is_labelled if self.held_out is None else is_labelled & ~self.held_out)
+
+    @property
+    def own_rows(self) -> Array | slice:
+        """The rows that are in no test file, with or without a label. Only they may decide how a model is made."""
+        return slice(None) if self.held_out is None else ~self.held_out
+
+    @cached_property
+    def own_levels(self) -> dict[str, list[str]]:
+        """The categories of each feature, without those that only a test file has."""
+        found = {name: levels for name, levels in self.levels.items() if name not in self.free_text}
+        if self.held_out is None:
+            return found
+        for index, name in enumerate(self.columns):
+            if name in found:
+                codes = np.unique(self.features[self.own_rows, index])
+                found[name] = [found[name][int(code)] for code in codes[~np.isnan(codes)]]
+        return found
 
     @cached_property
     def gappy_columns(self) -> list[int]:
@@ -208,7 +227,8 @@ class Dataset:
         texts = {"ids": self.ids, "cohorts": self.cohorts} | {f"by {name}": it for name, it in self.subgroups.items()}
         texts |= {f"at {name}": column for name, column in self.sites.items()}
         given = {key: column for key, column in texts.items() if column is not None}
-        names = {key: getattr(self, key) for key in ("columns", "levels", "free_text", "kinds", "is_sparse")}
+        plain = ("columns", "levels", "free_text", "kinds", "header", "numbered_sites", "is_sparse")
+        names = {key: getattr(self, key) for key in plain}
         names["texts"] = {key: column.categories.tolist() for key, column in given.items()}
         arrays: dict[str, Any] = self._row_arrays() | {f"text{i}": it.codes for i, it in enumerate(given.values())}
         names["dropped_scores"] = list(self.dropped_scores)

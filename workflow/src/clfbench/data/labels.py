@@ -50,12 +50,14 @@ def _check_not_continuous(name: str, words: Words, numbers: Array) -> None:
         )
 
 
-def _gaps(values: list[str]) -> list[str]:
-    """The labels such as `NA` that mean no label, because all the others are numbers or booleans.
+def _can_be_gap(label: str) -> bool:
+    """`None` never is one, since it can be the class below 1."""
+    return is_missing(label) and label.lower() != "none"
 
-    `None` is never among them, since it can be the class below 1.
-    """
-    gaps = [value for value in values if is_missing(value) and value.lower() != "none"]
+
+def _gaps(values: list[str]) -> list[str]:
+    """The labels such as `NA` that mean no label, because all the others are numbers or booleans."""
+    gaps = list(filter(_can_be_gap, values))
     is_plain = all(is_number(value) or value.lower() in BOOLEANS for value in values if value not in gaps)
     return gaps if is_plain else []
 
@@ -75,7 +77,7 @@ def read_labels(source: Source, name: str, unlabelled: list[str]) -> Words:
     words = source.words(name, [*unlabelled, *table.unlabelled])
     # The first file's values come first.
     own = words.values if source.is_paired else words.values[: words.codes[: len(table)].max() + 1]
-    if gaps := _gaps([*own, *filter(is_missing, words.values)]):
+    if gaps := _gaps([*own, *filter(_can_be_gap, words.values)]):
         table.notes.append(
             f"Among labels that are numbers or booleans, {quoted(dict.fromkeys(gaps))} was read as no label."
         )

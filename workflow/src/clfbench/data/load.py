@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from clfbench.arrays import Array
-from clfbench.data.cohorts import characteristics, warnings_of_new_values
+from clfbench.data.cohorts import MOST_LEVELS, characteristics, warnings_of_new_values
 from clfbench.data.dataset import NO_LABEL, Cohort, Dataset, Facts
 from clfbench.data.feature_checks import check_features
 from clfbench.data.features import Features, can_stay_sparse, read_features, stacked
@@ -21,17 +21,19 @@ from clfbench.data.partitions import check_partitions, given_partitions
 from clfbench.data.roles import (
     dropped_scores,
     find_roles,
-    find_sites,
     read_complete,
     read_numbers,
     read_subgroups,
     read_times,
 )
+from clfbench.data.sites import find_sites
 from clfbench.data.sketches import column_sketch, label_sketch, row_sketch
+from clfbench.data.spellings import known_spellings
 from clfbench.data.units import copy_codes, count_repeats, find_units, stay_together
 from clfbench.errors import UserError, quoted
 from clfbench.readers.columns import Kind, Words
 from clfbench.readers.sources import Source, read_source
+from clfbench.readers.table import Table
 from clfbench.study.datasets import DatasetEntry
 
 _MOST_NAMES = 300  # of features, in the facts
@@ -51,7 +53,22 @@ def _read_features(source: Source, names: list[str], entry: DatasetEntry) -> Fea
     table.notes += check_features(first, kept, table.name)
     if table.decimal == "," and entry.decimal is None:
         table.notes.append("Numbers were read with a decimal comma.")
-    return stacked([first, *(read_features(other, first.kinds, entry.missing, sparse) for other in others)])
+    further = [read_features(other, first.kinds, entry.missing, sparse) for other in others]
+    if not source.is_paired:
+        for other, features in zip(others, further, strict=True):
+            _respell(features, first, other)
+    return stacked([first, *further])
+
+
+def _respell(features: Features, first: Features, table: Table) -> None:
+    """Give a test file's categories the training file's spelling, as the final model does with new rows."""
+    for name, levels in features.levels.items():
+        if first.kinds[name] == "text" and (meant := known_spellings(levels, first.levels[name])):
+            features.levels[name] = [meant.get(level, level) for level in levels]
+            such_as = ", as {!r} for {!r}".format(*min(meant.items())) if len(levels) <= MOST_LEVELS else ""
+            table.notes.append(
+                f"In {table.name}, other spellings of the categories of {name!r} were accepted{such_as}."
+            )
 
 
 def _cohorts(source: Source, entry: DatasetEntry) -> pd.Categorical | None:
@@ -77,11 +94,22 @@ def _warnings(matrix: Any, labels: Array, held_out: Array, names: list[str]) -> 
     return warnings
 
 
-def _repeated(ids: pd.Categorical | None, entry: DatasetEntry) -> list[str]:
-    if ids is None or entry.group or not ids.dropna().duplicated().any():
+def _repeated(
+    ids: pd.Categorical | None, entry: DatasetEntry, held_out: Array, cohorts: pd.Categorical | None
+) -> list[str]:
+    """Test files are never split and are scored apart, so an id that is only in two of them does no harm."""
+    if ids is None or entry.group:
+        return []
+    own, tested = ids[~held_out].dropna(), ids[held_out].dropna()
+    files = np.zeros(len(ids)) if cohorts is None else cohorts.codes
+    if own.duplicated().any() or np.isin(tested.codes, own.codes).any():
+        harm = "can fall on both sides of a split, which inflates the scores"
+    elif pd.DataFrame({"id": ids, "file": files})[held_out].dropna().duplicated().any():
+        harm = "count as independent test rows, which makes the intervals too narrow"
+    else:
         return []
     return [
-        f"Some rows share their {entry.id!r}, and can fall on both sides of a split, which inflates the scores. "
+        f"Some rows share their {entry.id!r}, and {harm}. "
         "If they belong to one person or thing, name that column under `group` too."
     ]
 
@@ -129,7 +157,8 @@ def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ())
 
     partitions, held_out = given_partitions(source, folds, features.matrix, target.codes, notes)
     copies = copy_codes(matrix)
-    together = stay_together(copies, entry.duplicates)
+    own_copies = pd.factorize(copies[~held_out])[0]  # where the development rows have copies, they alone decide
+    together = stay_together(own_copies if count_repeats(own_copies) else copies, entry.duplicates)
     leaks = check_partitions([part.labelled(labels) for part in partitions], groups, copies if together else None)
     units = find_units(matrix, copies, groups.codes if groups else None, entry.duplicates, held_out)
 
@@ -155,7 +184,7 @@ def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ())
         + _warnings(matrix, labels, held_out, names)
         + units.warnings
         + leaks
-        + _repeated(ids, entry),
+        + _repeated(ids, entry, held_out, cohorts),
         feature_names=names[:_MOST_NAMES],
         group_column=roles.get("group"),
         cohorts=[
@@ -167,6 +196,7 @@ def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ())
         label_sketch=label_sketch(labels),
         development_groups=_count(groups, ~held_out),
     )
+    sites = find_sites(roles, folds, groups, ids, held_out)
     dataset = Dataset(
         features=matrix,
         columns=names,
@@ -179,10 +209,12 @@ def interpret(source: Source, entry: DatasetEntry, scores: Collection[str] = ())
         free_text=features.free_text,
         held_out=held_out if held_out.any() else None,
         kinds=list(features.kinds.values()),
+        header=table.header,
         ids=ids,
         subgroups=subgroups,
         cohorts=cohorts,
-        sites=find_sites(roles, folds, groups),
+        sites=sites.columns,
+        numbered_sites=sites.numbered,
         dropped_scores=dropped,
     )
     if cohorts is not None:

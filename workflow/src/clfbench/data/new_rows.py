@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,26 +18,32 @@ from clfbench.readers.table import Table, name_key
 from clfbench.study.datasets import DatasetEntry
 
 
-def _read(path: Path, entry: DatasetEntry, feature: str, scratch: Path) -> Table:
+def _read(path: Path, entry: DatasetEntry, feature: str, scratch: Path, header: Sequence[str]) -> Table:
     # The reader knows the header and the sheet by the target's name. The file may lack it, so a feature's serves.
     same = entry.model_copy(update={"target": feature, "member": None})
     if entry.columns or entry.sheet:
         with suppress(UserError):
-            return read_further_table(path, same, scratch)
-    unlabelled = entry.columns and [name for name in entry.columns if name != entry.target]
-    return read_further_table(path, same.model_copy(update={"columns": unlabelled, "sheet": None}), scratch)
+            return read_further_table(path, same, scratch, header)
+    is_kept = [name_key(name) != name_key(entry.target or "") for name in entry.columns or ()]
+    unlabelled = {"columns": entry.columns and list(compress(entry.columns, is_kept)), "sheet": None}
+    return read_further_table(path, same.model_copy(update=unlabelled), scratch, list(compress(header, is_kept)))
 
 
 def read_new_rows(
-    path: Path, entry: DatasetEntry, columns: Sequence[str], kinds: Sequence[Any], sparse: bool = False
+    path: Path,
+    entry: DatasetEntry,
+    columns: Sequence[str],
+    kinds: Sequence[Any],
+    sparse: bool = False,
+    header: Sequence[str] = (),
 ) -> Any:
-    """The rows as `Dataset.frame` gives them, for a data set with these `columns`, `kinds` and `is_sparse`.
+    """The rows as in `Dataset.frame`, for a data set with these `columns`, `kinds`, `is_sparse` and `header`.
 
     The file needs no target, and may hold further columns, in any order. If it has the entry's `id` column, that is
     the DataFrame's index.
     """
     with TemporaryDirectory(prefix="clfbench-") as scratch:
-        table = _read(path, entry, columns[0], Path(scratch))
+        table = _read(path, entry, columns[0], Path(scratch), header)
     index = None
     if entry.id and name_key(entry.id) in map(name_key, table.columns):
         index = pd.Index(

@@ -1,6 +1,5 @@
 """What each column is for, and the columns that describe rows to the study: `group`, `fold`, `time` and others."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clfbench.arrays import Array
+from clfbench.data.spellings import known_spellings
 from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted
 from clfbench.readers.columns import Words, read_feature
@@ -17,8 +17,6 @@ from clfbench.readers.sources import Source
 from clfbench.readers.table import Table, name_key
 from clfbench.study.datasets import DatasetEntry
 from clfbench.study.patterns import natural_key
-
-FEWEST_ROWS_OF_A_SITE = 20  # on average; smaller groups are more likely people
 
 
 class Roles(NamedTuple):
@@ -85,27 +83,21 @@ def read_times(source: Source, name: str) -> Array:
 
 def read_subgroups(source: Source, name: str, missing: list[str]) -> pd.Categorical:
     words = source.words(name, missing)
+    if source.test and not source.is_paired:
+        # The first file's values come first.
+        meant = known_spellings(words.values, words.values[: words.codes[: len(source.train[0])].max() + 1])
+        values = [meant.get(value, value) for value in words.values]
+        words = Words(words.codes, values).recoded(list(dict.fromkeys(values)))
     if len(words.values) > MAX_SUBGROUPS:
         raise UserError(
             f"the column {name!r} under `subgroups` has {len(words.values):,} different values, and the limit is "
             f"{MAX_SUBGROUPS}. Cut it into a few bands."
         )
-    return _in_natural_order(words)
+    return in_natural_order(words)
 
 
-def _in_natural_order(words: Words) -> pd.Categorical:
+def in_natural_order(words: Words) -> pd.Categorical:
     return pd.Categorical.from_codes(*words.recoded(sorted(words.values, key=natural_key)))
-
-
-def find_sites(roles: dict[str, str], folds: Words | None, groups: Words | None) -> dict[str, pd.Categorical]:
-    """The `fold` and `group` columns, if their values seem to be a few large sites, and not people or folds."""
-    sites = {}
-    for key, words in (("fold", folds), ("group", groups)):
-        if words is None or roles[key] == roles.get("id") or re.search("(?i)fold|split", roles[key]):
-            continue
-        if len(words.values) <= min(MAX_SUBGROUPS, len(words.codes) / FEWEST_ROWS_OF_A_SITE):
-            sites[roles[key]] = _in_natural_order(words)
-    return sites
 
 
 def dropped_scores(table: Table, entry: DatasetEntry, scores: Collection[str]) -> list[str]:

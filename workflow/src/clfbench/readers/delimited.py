@@ -9,7 +9,7 @@ from pathlib import Path
 from clfbench.errors import UserError
 from clfbench.readers.header import SAMPLE_ROWS, Record, fill_table, usual_width
 from clfbench.readers.numbers import ask_for_decimal, decimal_mark, first_ambiguous, without_percent
-from clfbench.readers.table import Table
+from clfbench.readers.table import OwnHeader, Table
 from clfbench.study.datasets import WHITESPACE, DatasetEntry
 
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # on a tie the first wins: commas can be decimal marks
@@ -68,7 +68,7 @@ def _find_separator(head: list[str], entry: DatasetEntry) -> str:
             return False, False, 0
         width = usual_width(records)
         top = [cell.strip() for record in records[:10] for cell in record.cells]
-        fits = width == len(entry.columns) if entry.columns else entry.target in top
+        fits = entry.target in top or width == len(entry.columns or ())
         if width < 2:
             return fits, fits and separator == ",", 0
         if separator == WHITESPACE and any(cell.endswith((",", ";", "|")) for cell in top):
@@ -88,7 +88,7 @@ def _find_decimal(body: list[Record], separator: str, name: str) -> str | None:
     return mark
 
 
-def read_delimited(path: Path, name: str, entry: DatasetEntry) -> Table:
+def read_delimited(path: Path, name: str, entry: DatasetEntry, own_header: OwnHeader = None) -> Table:
     csv.field_size_limit(max(_LONGEST_FIELD, csv.field_size_limit()))
     head = _head(text_lines(path, entry.encoding))
     if head and "\0" in head[0]:
@@ -102,6 +102,6 @@ def read_delimited(path: Path, name: str, entry: DatasetEntry) -> Table:
     if separator == "\t":
         advice = f"If several tabs in a row stand for one, set `separator: whitespace`. {advice}"
     table = Table(name, {}, [])
-    body = fill_table(table, _records(text_lines(path, entry.encoding), separator, name), entry, advice)
+    body = fill_table(table, _records(text_lines(path, entry.encoding), separator, name), entry, advice, own_header)
     table.decimal = entry.decimal or _find_decimal(body, separator, name)
     return table

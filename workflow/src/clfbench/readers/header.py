@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from clfbench.errors import UserError
 from clfbench.formatting import capitalised, counted, listing
+from clfbench.readers.given_names import holds_names, moved_name, names_of_further_file, names_of_own_file
 from clfbench.readers.numbers import is_missing, is_number
 from clfbench.readers.summaries import Sheet
-from clfbench.readers.table import Cells, Table, name_columns, name_key, text_columns
+from clfbench.readers.table import Cells, OwnHeader, Table, name_columns, name_key, text_columns
 from clfbench.study.datasets import DatasetEntry
 
 SAMPLE_ROWS = 200
@@ -107,9 +108,13 @@ def _names_target(rows: list[list[str]], target: str | None) -> bool:
     return all(row[index : index + 1] != [rows[0][index]] for row in rows[1:] if row != rows[0])
 
 
-def _is_header(rows: list[list[str]], entry: DatasetEntry) -> bool | None:
+def _is_header(rows: list[list[str]], entry: DatasetEntry, own_header: OwnHeader) -> bool | None:
     """Whether the first row is a header, or None if it could be either that or data."""
     first = rows[0]
+    # `header: false` may be true of the study's own file, and not of a further one.
+    may_name_columns = entry.header is None or own_header is not None
+    if entry.columns and may_name_columns and any(holds_names(rows, it) for it in (entry.columns, own_header or [])):
+        return True
     if entry.header is not None:
         return entry.header
     if entry.columns and list(map(name_key, first[: len(entry.columns)])) == list(map(name_key, entry.columns)):
@@ -163,7 +168,7 @@ def _lines(numbers: list[int], table: Table) -> str:
     return f"{table.line_word}{'' if len(numbers) == 1 else 's'} {listing(list(map(str, numbers)))}"
 
 
-def _names(sample: list[Record], entry: DatasetEntry, table: Table) -> tuple[list[str], int]:
+def _names(sample: list[Record], entry: DatasetEntry, table: Table, own_header: OwnHeader) -> tuple[list[str], int]:
     """The column names, and the number of records before the data."""
     rows = [[cell.strip() for cell in record.cells] for record in sample]
     width = min(usual_width(sample), max(map(filled_width, rows)))
@@ -183,25 +188,44 @@ def _names(sample: list[Record], entry: DatasetEntry, table: Table) -> tuple[lis
                 "column holds row names, as R writes them, or `row_names: false` if the last column has no name."
             )
         first = [*first, ""]
-    has_header = _is_header(rows[start:], entry)
+    has_header = _is_header(rows[start:], entry, own_header)
     if has_header is None:
         raise UserError(
             f"{table.name}: {place} can be the header or a row of data. Set `header: true` or `header: false`."
         )
+    header = first[: max(filled_width(first), usual_width(sample))]
+    if entry.columns and has_header and own_header is not None:
+        return names_of_further_file(header, entry.columns, own_header), start + 1
     if entry.columns:
         if not min(map(filled_width, rows[start:])) <= len(entry.columns) <= usual_width(sample):
             given = counted(len(entry.columns), "name")
             raise UserError(f"`columns` lists {given}, but {table.name} has {width} columns.")
-        if has_header:
+        if not has_header:
+            return entry.columns, start
+        names = names_of_own_file(header, entry.columns, f"{table.name}: {place}")
+        if names == entry.columns:
+            table.header = header[: len(names)]
             table.notes.append(f"{capitalised(place)} of {table.name} is a header; the names in `columns` replace it.")
-        return entry.columns, start + has_header
+        return names, start + 1
     if not has_header:
         raise NoHeaderError(
             f"{table.name} seems to have no header: {place} looks like data. Name its {width} columns with "
             "`columns: [...]`, or let `clfbench init` do so. If that line is the header, set `header: true`.",
             width,
         )
-    return first[: max(filled_width(first), usual_width(sample))], start + 1
+    return header, start + 1
+
+
+def _not_skipped(records: Iterable[Record], entry: DatasetEntry, table: Table) -> Iterator[Record]:
+    skipped, columns = set(entry.skip or ()), entry.columns or []
+    for record in records:
+        if record.line not in skipped:
+            yield record
+        elif holds_names([record.cells], columns) and (moved := moved_name(record.cells, columns)):
+            raise UserError(
+                f"{table.name}: `skip` leaves out {_lines([record.line], table)}, a header that has {moved!r} in "
+                "another place than `columns` has. Take that line out of `skip`, and the columns go by their names."
+            )
 
 
 def _fitted(record: Record, names: list[str], table: Table, advice: str) -> list[str]:
@@ -216,16 +240,18 @@ def _fitted(record: Record, names: list[str], table: Table, advice: str) -> list
     return (cells + [""] * width)[:width]
 
 
-def fill_table(table: Table, records: Iterable[Record], entry: DatasetEntry, advice: str) -> list[Record]:
+def fill_table(
+    table: Table, records: Iterable[Record], entry: DatasetEntry, advice: str, own_header: OwnHeader
+) -> list[Record]:
     """Give the table its columns and lines, and return its first rows. `advice` is for a row of the wrong length."""
     remaining: Iterator[Record] = iter(records)
     if skipped := set(entry.skip or ()):
-        remaining = (record for record in remaining if record.line not in skipped)
+        remaining = _not_skipped(remaining, entry, table)
         table.notes.append(f"Left out of {table.name} by `skip`: {_lines(sorted(skipped), table)}.")
     sample = list(islice(remaining, SAMPLE_ROWS))
     if not sample:
         raise UserError(f"{table.name} is empty.")
-    names, start = _names(sample, entry, table)
+    names, start = _names(sample, entry, table, own_header)
     header, body = sample[start - 1].cells if start else None, sample[start:]
     _refuse(_describing_rows(body), "types or units", table, entry)
     table.lines = lines = array("q")

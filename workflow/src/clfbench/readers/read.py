@@ -5,6 +5,7 @@ import re
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from clfbench.readers.limits import check_size
 from clfbench.readers.parquet import read_parquet
 from clfbench.readers.stata import read_stata
 from clfbench.readers.svmlight import is_svmlight, read_svmlight
-from clfbench.readers.table import Table
+from clfbench.readers.table import OwnHeader, Table
 from clfbench.readers.unpack import ZIP_START, first_bytes, other_format, unpack
 from clfbench.readers.workbook import read_workbook
 from clfbench.study.datasets import DatasetEntry
@@ -45,7 +46,7 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def _read(path: Path, name: str, entry: DatasetEntry) -> Table:
+def _read(path: Path, name: str, entry: DatasetEntry, own_header: OwnHeader) -> Table:
     start = first_bytes(path)
     for magic, what in _OTHER_FORMATS.items():
         if start.startswith(magic):
@@ -53,18 +54,20 @@ def _read(path: Path, name: str, entry: DatasetEntry) -> Table:
     if start.startswith(b"PAR1"):
         return read_parquet(path, name, entry)
     if start.startswith(ZIP_START):
-        return read_workbook(path, name, entry)
+        return read_workbook(path, name, entry, own_header)
     if _STATA_START.match(start):
         return read_stata(path, name, entry)
     if is_arff(path, entry.encoding):
         return read_arff(path, name, entry)
-    return read_svmlight(path, name, entry) if is_svmlight(path, entry) else read_delimited(path, name, entry)
+    if is_svmlight(path, entry):
+        return read_svmlight(path, name, entry)
+    return read_delimited(path, name, entry, own_header)
 
 
-def read_table(path: Path, name: str, entry: DatasetEntry, scratch: Path) -> Table:
+def read_table(path: Path, name: str, entry: DatasetEntry, scratch: Path, own_header: OwnHeader = None) -> Table:
     """Read one file. `name` is what messages call it. A packed file is first unpacked into `scratch`."""
     try:
-        table = _read(unpack(path, name, entry.member, scratch), name, entry)
+        table = _read(unpack(path, name, entry.member, scratch), name, entry, own_header)
     except UnicodeError:
         raise UserError(
             f"{name} is not {entry.encoding} text. Save it as UTF-8, or set `encoding: cp1252` for a Western Windows "
@@ -80,12 +83,12 @@ def read_table(path: Path, name: str, entry: DatasetEntry, scratch: Path) -> Tab
     return table
 
 
-def read_further_table(path: Path, entry: DatasetEntry, scratch: Path) -> Table:
-    """Read a file such as a test file, with the keys of the entry's own file.
+def read_further_table(path: Path, entry: DatasetEntry, scratch: Path, own_header: Sequence[str]) -> Table:
+    """Read a file such as a test file, with the keys of the entry's own file, whose `Table.header` is given.
 
     `skip` applies only if the file cannot be read otherwise, since those lines may hold data here.
     """
     if entry.skip:
         with suppress(UserError):
-            return read_table(path, path.name, entry.model_copy(update={"skip": None}), scratch)
-    return read_table(path, path.name, entry, scratch)
+            return read_table(path, path.name, entry.model_copy(update={"skip": None}), scratch, own_header)
+    return read_table(path, path.name, entry, scratch, own_header)

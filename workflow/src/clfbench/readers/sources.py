@@ -90,11 +90,12 @@ def _read_local(entry: DatasetEntry, folder: Path, scratch: Path) -> Source:
         raise UserError(
             f"the sha256 of {entry.path} is {digest}, not {entry.sha256}. Restore the file or update `sha256`."
         )
+    first = read_table(train[0], train[0].name, entry, scratch)
     return Source(
         _described(listing(list(entry.files.values())), entry),
         digest,
-        [read_table(file, file.name, entry, scratch) for file in train],
-        [read_further_table(file, entry, scratch) for file in test],
+        [first, *(read_table(file, file.name, entry, scratch, first.header) for file in train[1:])],
+        [read_further_table(file, entry, scratch, first.header) for file in test],
     )
 
 

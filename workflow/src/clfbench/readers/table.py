@@ -16,6 +16,8 @@ from clfbench.errors import UserError, quoted, suggest
 from clfbench.readers.numbers import NO_VALUE
 
 Cells: TypeAlias = Any  # a pyarrow ChunkedArray, or the number of a column of `Table.sparse`
+# In reading a test file or new file, the `Table.header` of the study's own file. None in reading that file itself.
+OwnHeader: TypeAlias = Sequence[str] | None
 
 
 def tidy(text: str) -> str:
@@ -41,6 +43,7 @@ class Table:
     numeric: set[str] = field(default_factory=set)  # declared to be numbers
     # By column, the number that each of Stata's value labels means if the column is read as numbers, or else NaN.
     value_labels: dict[str, dict[str, float]] = field(default_factory=dict)
+    header: list[str] = field(default_factory=list)  # the file's own names, where `columns` has replaced them
     ignored: list[str] = field(default_factory=list)  # declared not to be features
     no_value: Collection[str] = NO_VALUE  # the format's spellings of an empty cell
     unlabelled: list[str] = field(default_factory=list)  # the format's words for no label

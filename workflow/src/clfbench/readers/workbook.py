@@ -11,7 +11,7 @@ from clfbench.errors import UserError, quoted, suggest
 from clfbench.readers.header import Record, fill_table, filled_width
 from clfbench.readers.limits import check_size
 from clfbench.readers.numbers import decimal_mark
-from clfbench.readers.table import Table, tidy
+from clfbench.readers.table import OwnHeader, Table, tidy
 from clfbench.study.datasets import DatasetEntry
 
 
@@ -81,7 +81,7 @@ def _read_sheet(path: Path, entry: DatasetEntry, table: Table) -> tuple[list[Rec
             raise UserError(f"{table.name} is not a sound workbook ({error}). Save it again.") from None
 
 
-def read_workbook(path: Path, name: str, entry: DatasetEntry) -> Table:
+def read_workbook(path: Path, name: str, entry: DatasetEntry, own_header: OwnHeader = None) -> Table:
     from openpyxl.utils import range_boundaries
 
     table = Table(name, {}, [], "row")
@@ -97,7 +97,7 @@ def read_workbook(path: Path, name: str, entry: DatasetEntry) -> Table:
     while margin < end and not any(cells[margin] for cells in rows.values()):
         margin += 1
     records = [Record(line, cells[margin:]) for line, cells in rows.items()]
-    body = fill_table(table, records, entry, "Give each column a name.")
+    body = fill_table(table, records, entry, "Give each column a name.", own_header)
     # `_text` wrote the workbook's real numbers with a decimal point, whatever mark the sheet displays.
     has_points = decimal_mark(cell for record in body for cell in record.cells) == "."
     table.decimal = "." if has_points else entry.decimal

@@ -7,6 +7,7 @@ import pandas as pd
 
 from clfbench.arrays import Array
 from clfbench.data.dataset import Dataset
+from clfbench.data.sites import has_one_id_each
 from clfbench.splitting.splits import Splits, Subgroups
 
 
@@ -20,11 +21,20 @@ def with_subgroups(splits: Splits, dataset: Dataset) -> Splits:
     if not subgroups:
         return splits
     design = splits.design
+    is_the_id = {name: has_one_id_each(column.codes, dataset.ids) for name, column in sites.items()}
     if sites and design.traits.leaves_one_out:
         design = replace(
             design, kind="leave_site_out", description=f"cross-validation that leaves out one {min(sites)} at a time"
         )
-    return replace(splits, design=design, subgroups=subgroups, id_codes=_id_codes(dataset.ids))
+    notes = [
+        f"The values of “{name}” could identify people, so they are numbered in the order of their first rows. To show "
+        "them, list that column under “subgroups”" + (", and not as the “id”." if is_the_id[name] else ".")
+        for name in sites
+        if name in dataset.numbered_sites and name not in dataset.subgroups
+    ]
+    # An id that all rows of a site share says nothing of how they depend on each other.
+    id_codes = None if any(is_the_id.values()) else _id_codes(dataset.ids, splits.labelled)
+    return replace(splits, design=design, subgroups=subgroups, id_codes=id_codes, notes=[*splits.notes, *notes])
 
 
 def _are_left_out(column: str, dataset: Dataset, splits: Splits) -> bool:
@@ -35,8 +45,8 @@ def _are_left_out(column: str, dataset: Dataset, splits: Splits) -> bool:
     return len(splits) > 1 and all(np.ptp(codes[split.test]) == 0 for split in splits.splits)
 
 
-def _id_codes(ids: pd.Categorical | None) -> Array | None:
-    """A number for each row's id, or None if no id repeats. A row without an id gets a number of its own."""
-    if ids is None or not ids.dropna().duplicated().any():
+def _id_codes(ids: pd.Categorical | None, used: Array) -> Array | None:
+    """A number for each row's id, or None if none repeats in the `used` rows. A row without an id gets its own."""
+    if ids is None or not ids[used].dropna().duplicated().any():
         return None
     return np.asarray(pd.factorize(np.where(ids.codes < 0, -1 - np.arange(len(ids)), ids.codes))[0], np.int32)

@@ -35,6 +35,7 @@ from clfbench.study.schema import Study
 from clfbench.tracking.old_notes import cleaned_notes
 from clfbench.tracking.relocating import Places, holds_credentials, moved_manifest, place_of_module, study_text
 from clfbench.tracking.requirements import requirements
+from clfbench.tracking.shown_values import shown_values
 
 # Zip files hold local times, and Snakemake refuses inputs that another time zone has put in the future.
 DATE = (2000, 1, 1, 0, 0, 0)
@@ -53,7 +54,7 @@ Run {number} of a clfbench study. The report is results/report.html, and results
 
 
 def export(folder: Path, record: Record, archive: Path, with_data: bool) -> list[str]:
-    """Pack the study's last `record` into `archive`. Returns the remarks on what was left out."""
+    """Pack the study's last `record` into `archive`. Returns the remarks on what it names and leaves out."""
     if archive.exists() or archive.is_symlink():
         raise UserError(f"{archive} already exists. Move it away, or name another file with --out.")
     with TemporaryDirectory(prefix="clfbench-export-") as scratch:
@@ -112,6 +113,8 @@ class _Packer:
             files |= {file: results / file for file in stored_files(study, paths.IDS) if (results / file).is_file()}
         elif files.pop(Path(paths.ROWS), None):
             self.remarks.append(f"The rows' ids are not included, and so {paths.ROWS} is left out.")
+        if not with_data:
+            self.remarks += shown_values(study, results)
         notes = list(stored_files(study, paths.FACTS, paths.FITS))
         changed = {file: it for file in notes if (it := cleaned_notes(results / file, self._secrets, self._folder))}
         for file in notes:  # all of them, since their checksum is taken there

@@ -1,6 +1,7 @@
 """Classifiers that see only some columns, and existing scores, which are a column and need no fitting."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from clfbench.data.features import dense
 from clfbench.errors import UserError, quoted, suggest
 from clfbench.formatting import counted
 from clfbench.measures.problem import Problem
+from clfbench.readers.columns import Words
 from clfbench.readers.table import name_key
 from clfbench.splitting.splits import Splits
 from clfbench.study.classifiers import Aim, ClassifierEntry
 from clfbench.training import thresholds
 from clfbench.training.predictions import Fit, Predictions, ScoreKind, fit_numbers, fit_rows
+
+ROWS_THAT_SHOW_A_SCALE = 20  # fewer can all lie below 1 by chance
 
 
 def check_against_data(entry: ClassifierEntry, dataset: Dataset, problem: Problem) -> None:
@@ -23,13 +27,30 @@ def check_against_data(entry: ClassifierEntry, dataset: Dataset, problem: Proble
         key = "column" if entry.column else "threshold"
         raise UserError(f"`{key}` needs two classes, but there are {len(problem.classes)}: {quoted(problem.classes)}.")
     if entry.column:
-        _score_column(entry.column, dataset)
+        _check_scale(entry, _score_column(entry.column, dataset), dataset)
     _own_columns(entry, dataset)
 
 
 def with_own_columns(entry: ClassifierEntry, dataset: Dataset) -> Dataset:
     """The data set as this classifier sees it."""
-    return dataset.with_columns(_own_columns(entry, dataset)) if entry.features or entry.without else dataset
+    own = dataset.with_columns(_own_columns(entry, dataset)) if entry.features or entry.without else dataset
+    return own if "auto" in entry.preprocess else _without_new_categories(own)
+
+
+def _without_new_categories(dataset: Dataset) -> Dataset:
+    """A category that only a test file has becomes a gap, as it does for the final model.
+
+    Otherwise the type of its column would tell the estimator of it in training, and shift the others' codes.
+    """
+    changed = {name: levels for name, levels in dataset.own_levels.items() if levels != dataset.levels[name]}
+    if not changed:
+        return dataset
+    features = dataset.features.copy()
+    for name, levels in changed.items():
+        column = features[:, dataset.columns.index(name)]
+        words = Words(np.nan_to_num(column, nan=-1).astype(int), dataset.levels[name])
+        column[:] = words.recoded(levels).spread(range(len(levels)))
+    return replace(dataset, features=features, levels=dataset.levels | changed)
 
 
 def _own_columns(entry: ClassifierEntry, dataset: Dataset) -> list[str]:
@@ -65,12 +86,47 @@ def _score_column(name: str, dataset: Dataset) -> Array:
     return values
 
 
+def _are_probabilities(values: Array) -> bool:
+    """Scores between 0 and 1 are taken for probabilities, unless they are a plain yes or no."""
+    return bool(values.min() >= 0 and values.max() <= 1 and not np.isin(values, (0, 1)).all())
+
+
+def _check_scale(entry: ClassifierEntry, values: Array, dataset: Dataset) -> None:
+    """The development rows say what kind of score it is. The threshold and the test files must agree."""
+    known, name = values[dataset.development], entry.column
+    is_probability = _are_probabilities(known)
+    otherwise = "If it is no probability, multiply it by 100 in every row."
+    if is_probability and isinstance(entry.threshold, int | float) and not 0 <= entry.threshold <= 1:
+        raise UserError(
+            f"`threshold` is {entry.threshold:g}, but the score {name!r} lies between 0 and 1, as a probability does. "
+            "Give one from 0 to 1."
+        )
+    for place, rows in _test_files(dataset):
+        if is_probability and len(outside := rows[(values[rows] < 0) | (values[rows] > 1)]):
+            raise UserError(
+                f"the score {name!r} is a probability in the development rows, but lies outside 0 to 1 in "
+                f"{counted(len(outside), 'row')} of {place}, where it is {values[outside[0]]:g}, for example. "
+                f"Correct it, or divide by 100 if it is in percent there. {otherwise}"
+            )
+        if len(rows) >= ROWS_THAT_SHOW_A_SCALE and np.median(known) > 1 and _are_probabilities(values[rows]):
+            raise UserError(
+                f"the score {name!r} is above 1 in most development rows, but lies between 0 and 1 in all rows of "
+                f"{place}. Give it in the same unit in both."
+            )
+
+
+def _test_files(dataset: Dataset) -> Iterator[tuple[str, Array]]:
+    """What to call each set of rows that is held out, and those of its rows that are scored."""
+    if dataset.held_out is not None:
+        names = [f"the cohort {it.name!r}" for it in dataset.facts.cohorts] or ["the test fold"]
+        for name, partition in zip(names, dataset.partitions, strict=True):
+            yield name, partition.labelled(dataset.labels).test
+
+
 def fits_of_column(entry: ClassifierEntry, dataset: Dataset, splits: Splits, problem: Problem) -> Iterator[Fit]:
-    """A score between 0 and 1 is taken for a probability, unless it is a plain yes or no."""
     assert entry.column is not None and problem.positive is not None
     values, positive = _score_column(entry.column, dataset), problem.positive
-    known = values[dataset.development]
-    is_probability = np.nanmin(values) >= 0 and np.nanmax(values) <= 1 and not np.isin(known, (0, 1)).all()
+    is_probability = _are_probabilities(values[dataset.development])
     kind: ScoreKind = "probabilities" if is_probability else "scores"
     scores = np.empty((len(values), 2))
     scores[:, positive], scores[:, 1 - positive] = values, 1 - values if is_probability else -values

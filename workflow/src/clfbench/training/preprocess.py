@@ -121,19 +121,22 @@ class Auto:
 
     @cached_property
     def _level_counts(self) -> list[int]:
-        return [len(self.dataset.levels[name]) for name in self._categories]
+        return list(map(len, self.dataset.own_levels.values()))
 
     @cached_property
     def _is_wide(self) -> bool:
-        rows, columns = self.dataset.features.shape
+        rows, columns = len(self.dataset.labels[self.dataset.own_rows]), len(self.dataset.columns)
         width = columns + sum(min(levels, MOST_LEVELS) for levels in self._level_counts)
         return bool(width > WIDE * columns and rows * width > LARGE_CELLS)
 
     @cached_property
     def _numbers_have_gaps(self) -> bool:
-        if self.dataset.is_sparse:
-            return bool(np.isnan(self.dataset.features.data).any())
-        return any(self.dataset.columns[index] not in self.dataset.levels for index in self.dataset.gappy_columns)
+        dataset = self.dataset
+        if dataset.is_sparse:
+            is_all_used = self.for_new_data or dataset.held_out is None
+            return bool(np.isnan((dataset.features if is_all_used else dataset.features[dataset.own_rows]).data).any())
+        numbers = (index for index in dataset.gappy_columns if dataset.columns[index] not in dataset.levels)
+        return any(np.isnan(dataset.features[dataset.own_rows, index]).any() for index in numbers)
 
 
 def _takes_no_negatives(estimator: Any) -> bool:

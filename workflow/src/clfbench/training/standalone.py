@@ -23,6 +23,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from clfbench.arrays import Array
 from clfbench.data.dataset import Dataset
+from clfbench.data.spellings import spellings_of_pandas
 from clfbench.readers.columns import BOOLEANS
 from clfbench.readers.numbers import NO_VALUE, is_missing, parse_number
 from clfbench.training.components import is_sampler
@@ -76,11 +77,16 @@ def _reading(given: Dataset, dataset: Dataset, missing: Sequence[str], has_auto:
     changes.append(methodcaller("replace", _spellings_of_gaps(missing), np.nan))
     numbers = [name for name in dataset.columns if name not in dataset.levels]
     changes.append(methodcaller("astype", dict.fromkeys(numbers, "float64")))
-    if spellings := {name: found for name, levels in categories.items() if (found := _other_spellings(levels))}:
+    if spellings := {name: found for name, levels in categories.items() if (found := spellings_of_pandas(levels))}:
         changes.append(methodcaller("replace", spellings))
     if dataset.free_text:
         changes.append(methodcaller("fillna", dict.fromkeys(dataset.free_text, "")))
     if categories and not has_auto:
+        # An unknown category becomes a gap first, since pandas is ceasing to let `astype` do that.
+        is_other = np.array([name not in categories for name in dataset.columns])
+        changes.append(
+            methodcaller("where", _in_turn(methodcaller("isin", categories), partial(np.logical_or, is_other)))
+        )
         changes.append(methodcaller("astype", {name: pd.CategoricalDtype(it) for name, it in categories.items()}))
     steps = [FunctionTransformer(change, feature_names_out="one-to-one") for change in changes]
     if not dataset.levels:
@@ -104,19 +110,6 @@ def _levels_read_as_gaps(dataset: Dataset, categories: dict[str, list[str]]) -> 
         if len(lost) == 1 and not np.isnan(dataset.features[:, dataset.columns.index(name)]).any():
             found[name] = lost[0]
     return found
-
-
-def _other_spellings(levels: list[str]) -> dict[str, str]:
-    """pandas reads the category `01` as 1 or, in a column with gaps, as 1.0, and `true` as True."""
-    found = {}
-    for level in levels:
-        number = parse_number(level)
-        if level.lower() in BOOLEANS:
-            found[level.title()] = level
-        elif np.isfinite(number):
-            found |= dict.fromkeys([str(float(number)), str(float(number)).removesuffix(".0")], level)
-    known = set(levels)
-    return {spelling: level for spelling, level in found.items() if spelling not in known}
 
 
 def _in_turn(*functions: Callable[[Any], Any]) -> Any:
