@@ -139,3 +139,11 @@ def test_an_id_that_repeats_is_pointed_out_for_the_harm_that_it_does(tmp_path):
     assert not warned(oslo=visits(60, 1)[::2], bergen=visits(60, 1)[1::2])
     assert "intervals too narrow" in warned(oslo=visits(60, 1))
     assert "both sides of a split" in warned(oslo=visits()[1::2])
+
+
+def test_a_class_of_a_cohort_alone_cannot_enter_another_validation(tmp_path):
+    oslo = COHORTS["oslo"].assign(outcome=list("abcd") * 30)
+    clinic = Clinic(tmp_path, visits(120).assign(outcome=list("bcd") * 40), GIVEN, {"oslo": oslo})
+    assert len(clinic.splits("v.oslo").classes) == 4
+    with pytest.raises(UserError, match="only the test rows have the label 'a'"):
+        split_dataset(clinic.dataset, KFold(method="kfold"), 0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from clfbench.arrays import Array
 from clfbench.data.dataset import NO_LABEL, Dataset, Partition
-from clfbench.errors import UserError
+from clfbench.errors import UserError, quoted
 from clfbench.formatting import counted, listing
 from clfbench.splitting import assign
 from clfbench.splitting.design import Design, describe
@@ -34,6 +34,7 @@ def split_dataset(dataset: Dataset, method: Method, seed: int) -> Splits:
     labels, partitions = dataset.labels, dataset.partitions
     if dataset.held_out is not None and not isinstance(method, Predefined):
         labels = np.where(dataset.held_out, NO_LABEL, labels)
+        _check_own_classes(labels, dataset.facts.classes)
     if isinstance(method, External):
         assert dataset.cohorts is not None
         labels = np.where(dataset.cohorts.isna() | (dataset.cohorts == method.cohort), labels, NO_LABEL)
@@ -49,6 +50,15 @@ def split_dataset(dataset: Dataset, method: Method, seed: int) -> Splits:
         partitions=partitions,
     )
     return with_subgroups(splits, dataset)
+
+
+def _check_own_classes(labels: Array, classes: Sequence[str]) -> None:
+    """A class that only test rows have would enter the development rows' averages, such as that of specificity."""
+    if foreign := [classes[code] for code in np.setdiff1d(np.arange(len(classes)), labels).tolist()]:
+        raise UserError(
+            f"only the test rows have the label {quoted(foreign)}, which would change this validation's measures too. "
+            "List it under `unlabelled` to leave its rows out, or keep only the validation `predefined`."
+        )
 
 
 def make_splits(
