@@ -30,6 +30,7 @@ from clfbench.report.model import Table
 from clfbench.report.paper.latex_tables import latex_table
 from clfbench.report.placing import figures_at
 from clfbench.results.lazy import LazyMapping
+from clfbench.training.predictions import failed
 from figures.drawing import long_names, results_of, subject_of
 from figures.geometry import faults, is_inside, texts, words
 
@@ -130,6 +131,17 @@ def test_a_comparison_is_across_data_sets_unless_one_is_named(tmp_path):
 def test_mistakes(results, arguments, message):
     with pytest.raises(UserError, match=message):
         plot(results, **arguments)
+
+
+def test_a_classifier_that_failed_is_named_with_its_error(results):
+    cells = results.cells["d", "cv"]
+    broken = replace(results, cells={("d", "cv"): cells | {"svm": failed("it ran out of memory")}})
+    with pytest.raises(UserError, match=r"nothing to draw. 'svm' failed on 'd': it ran out of memory\.$"):
+        plot(broken, "roc", classifiers=["svm"])
+    with pytest.warns(UserWarning, match="'svm' failed on 'd': it ran out of memory"):
+        assert any(each.startswith("lr") for each in words(plot(broken, "roc", classifiers=["svm", "lr"])))
+    with pytest.raises(UserError, match="'lr' failed on 'd': no luck"):
+        plot(replace(results, cells={("d", "cv"): dict.fromkeys(cells, failed("no luck"))}), "roc")
 
 
 def test_figures_from_predictions_read_nothing_else(tmp_path):

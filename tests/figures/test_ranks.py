@@ -105,3 +105,20 @@ def test_nemenyi_on_one_data_set_is_called_approximate():
     scores = np.random.default_rng(0).normal(0.8, 0.02, (3, 10))
     diagram = drawn("nemenyi", ask(on_folds(dict(zip("abc", scores, strict=True)), folds=10)))
     assert any("approximate" in each for each in words(diagram.figure))
+
+
+@pytest.mark.parametrize("baseline", [None, "a", "b"])
+@pytest.mark.parametrize("name", ["ranks", "nemenyi"])
+def test_a_better_rank_that_loses_the_test_is_said_to_be_worse(name, baseline):
+    level = np.random.default_rng(0).uniform(0.6, 0.8, 40)
+    comparison = across({"a": level + np.repeat([0.001, -0.1], [21, 19]), "b": level}, baseline=baseline)
+    assert comparison.mean_ranks["a"] < comparison.mean_ranks["b"]
+    figure = drawn(name, comparison).figure
+    shown = [" ".join(each.split()) for each in words(figure)]
+    assert "† Despite the mean ranks, b is significantly better than a" in shown
+    assert ("a (baseline †)" if (name, baseline) == ("ranks", "a") else "a (worse †)") in shown
+    assert not faults(figure)
+
+
+def test_no_dagger_where_the_test_agrees_with_the_ranks():
+    assert "†" not in "".join(words(drawn("ranks", from_ranks([(1, 2, 3)] * 20)).figure))

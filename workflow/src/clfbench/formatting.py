@@ -60,8 +60,9 @@ def capitalised(text: str) -> str:
 
 def pieces(word: str, longest: int = LONGEST_PIECE) -> list[str]:
     """A long name may break at its joints, as in `Linear|Discriminant` or `svm[C=1,|gamma=2]`, and else anywhere."""
-    parts = re.split(r"(?<=[_,/-])(?=.)|(?<=[a-z])(?=[A-Z\[])", word)
-    return [part[start : start + longest] for part in parts for start in range(0, len(part), longest)]
+    parts = re.split(r"(?<=[_,/-])(?<!\de-)(?<!=-)(?=.)|(?<=[a-z])(?=[A-Z\[])", word)
+    # A break inside a number would show two other numbers.
+    return [it for part in parts for it in re.findall(rf".{{1,{longest}}}(?!(?<=[\d.])[\d.])|.{{1,{longest}}}", part)]
 
 
 @lru_cache(maxsize=2**14)

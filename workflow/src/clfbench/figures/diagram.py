@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,12 @@ from clfbench.arrays import Array
 from clfbench.figures import marks, text
 from clfbench.figures.bars import Bar, levels_of
 from clfbench.figures.layout import Layout
-from clfbench.formatting import number
+from clfbench.formatting import counted, number
 
 AXIS_SHARE = 0.62  # of the width; very long names may take a little of it
+NAMES_SHARE = 0.65  # of the user's Axes, before the names shrink
+MOST_SHARE = 0.42  # of the width, for the names on one side
+MOST_UPSETS = 3
 # The rest are in points.
 STEM_GAP = 4.5  # the least distance between stems, so that a bar can end between tied classifiers
 OVERHANG = 1.5
@@ -31,22 +35,32 @@ def draw_diagram(
     keys: Mapping[str, str],
     notes: Mapping[str, str] | None = None,
     critical: float | None = None,
+    upsets: Sequence[tuple[str, str]] = (),
 ) -> None:
-    """`mean_ranks` is sorted. `keys` explains a "bar", a "circle" or, as "", their absence. Notes follow names."""
+    """`mean_ranks` is sorted. `keys` explains a "bar", a "circle" or, as "", their absence. Notes follow names.
+
+    `upsets` are the pairs of a winner and a loser that the mean ranks put the other way round.
+    """
     order, places, em = list(mean_ranks), np.array(list(mean_ranks.values())), layout.em
     half = math.ceil(len(order) / 2)  # the better half is named on the left, and the rest on the right
-    indent = text.width([number(len(order), 2)], text.SMALL) + 6  # of a name, past its mean rank
-    labels = _labels(layout, mean_ranks, notes or {}, indent + ELBOW)
-    left, right = (text.width(labels[name] for name in side) + indent for side in (order[:half], order[half:]))
+    for shrink in text.SHRINKS if layout.ax else [1]:
+        size, small = shrink * em, shrink * text.points(text.SMALL)
+        indent = text.width([number(len(order), 2)], small) + 6  # of a name, past its mean rank
+        labels = _labels(layout, mean_ranks, notes or {}, indent + ELBOW, size)
+        left, right = (text.width([labels[it] for it in side], size) + indent for side in (order[:half], order[half:]))
+        pitch = text.height(labels.values(), size) + 3
+        if left + right <= NAMES_SHARE * layout.width and half * pitch <= layout.tallest - 3 * em:
+            break
     width = layout.width - (0 if layout.ax else em)
     stems = _spread(places, min(STEM_GAP / (AXIS_SHARE * width), 1 / len(order)) * (len(order) - 1))
     low, high = _x_limits(stems, width, left + ELBOW, right + ELBOW)
     point = (high - low) / width  # in ranks
 
-    levels, pitch = levels_of(bars), text.height(labels.values()) + 3
+    levels = levels_of(bars)
     top = BEND + (max(levels, default=0) + 1) * BAR_PITCH + 2
-    key_size = 0.85 * text.points(rcParams["legend.fontsize"])
+    key_size = 0.85 * max(shrink, 0.8) * text.points(rcParams["legend.fontsize"])
     explanations = text.fit(list(keys.values()), width - 4 * key_size, key_size, 3)
+    explanations += _about_upsets(layout, order, upsets, width - 4 * key_size, key_size)
     depth = top + half * pitch + sum(text.height([each], key_size) + 3 for each in explanations) + 4
     ax = layout.axes(depth + (3.8 if critical is None else 6.4) * em)
     ax.set(xlim=(low, high), ylim=(depth, 0))
@@ -59,28 +73,54 @@ def draw_diagram(
         style = layout.line(name, 0.75, linestyle="-", marker="", gid=f"stem-{place + 1}")
         ax.plot((places[place], stems[place], stems[place], end), (0, BEND, y, y), **style)
         beside: dict[str, Any] = {"textcoords": "offset points", "va": "center", "ha": "right" if is_left else "left"}
-        ax.annotate(number(places[place], 2), (end, y), (2 * outwards, 0), size=text.SMALL, in_layout=False, **beside)
-        ax.annotate(labels[name], (end, y), (indent * outwards, 0), linespacing=text.SPACING, **beside)
+        ax.annotate(number(places[place], 2), (end, y), (2 * outwards, 0), size=small, in_layout=False, **beside)
+        ax.annotate(labels[name], (end, y), (indent * outwards, 0), size=size, linespacing=text.SPACING, **beside)
     for bar, level in zip(bars, levels, strict=True):
         _draw_bar(ax, bar, stems, BEND + (level + 0.6) * BAR_PITCH, OVERHANG * point)
     if critical is not None:
         _draw_ruler(ax, critical, len(order))
     length = 0 if "" in keys else 1.8
-    handles = [marks.key(words, _bar_style(kind)) for kind, words in zip(keys, explanations, strict=True)]
+    handles = [marks.key(words, _bar_style(kind)) for kind, words in zip_longest(keys, explanations, fillvalue="")]
     where: Any = layout.style.chosen.get("legend.loc", "lower center") if layout.is_new else "lower center"
     ax.legend(handles=handles, loc=where, fontsize=key_size, handlelength=length, borderaxespad=0).set_in_layout(False)
 
 
-def _labels(layout: Layout, mean_ranks: Mapping[str, float], notes: Mapping[str, str], beside: float) -> dict[str, str]:
+def _labels(
+    layout: Layout, mean_ranks: Mapping[str, float], notes: Mapping[str, str], beside: float, size: float
+) -> dict[str, str]:
     """Also chooses the width. Names wrap sooner than they squeeze the axis."""
-    suffixes, count = {name: f" ({note})" for name, note in notes.items()}, len(mean_ranks)
-    widest = text.width(layout.names(mean_ranks, suffixes=suffixes).values())
+    count, widest = len(mean_ranks), text.width(layout.names(mean_ranks, size=size, notes=notes).values(), size)
     # Names can reach under the ends of the axis, where no classifier lies.
     free = min(min(mean_ranks.values()) - 1, count - max(mean_ranks.values())) / (count - 1)
     share = (1 - AXIS_SHARE) / 2 + free * AXIS_SHARE
     width = layout.choose_width(max((widest + beside) / share, 4 * STEM_GAP * count))
-    room = max(share * (width - layout.em) - beside, min(widest / 2.6, (share + 0.04) * width - beside), 4 * layout.em)
-    return layout.names(mean_ranks, room, lines=4, suffixes=suffixes)
+    room = max(share * (width - layout.em) - beside, min(widest / 2.6, (share + 0.04) * width - beside), 4 * size)
+    if room < widest:  # the axis does give way to keep a word, or a short name, in one piece
+        whole = text.widest_piece((layout.labels[name] for name in mean_ranks), size)
+        room = max(room, min(max(whole, min(widest, 7 * size)), MOST_SHARE * width - beside))
+    # A new figure grows with its names, but the user's Axes does not.
+    lines = int((layout.tallest - 3 * layout.em) / math.ceil(count / 2) / (text.LINE * size + 1)) if layout.ax else 4
+    if lines < 3:
+        room = max(room, 0.36 * width - beside)
+    return layout.names(mean_ranks, room, size, min(max(lines, 1), 4), notes)
+
+
+def _about_upsets(
+    layout: Layout, order: Sequence[str], upsets: Sequence[tuple[str, str]], room: float, size: float
+) -> list[str]:
+    """A sentence for each, ready to draw."""
+    names, sentences = layout.names(order, room - size, size) if upsets else {}, []
+    for winner, loser in upsets[:MOST_UPSETS]:
+        lines = [text.literal("† Despite the mean ranks,")]
+        for part in (names[winner], "is significantly", "better than", names[loser]):
+            if text.width([f"{lines[-1]} {part}"], size) <= room:
+                lines[-1] += f" {part}"
+            else:
+                lines.append(part)
+        sentences.append("\n".join(lines))
+    if further := len(upsets[MOST_UPSETS:]):
+        sentences += text.fit([f"† The same goes for {counted(further, 'more pair')}"], room, size, 2)
+    return sentences
 
 
 def _x_limits(stems: Array, width: float, left: float, right: float) -> tuple[float, float]:

@@ -52,15 +52,20 @@ class Layout:
         room: float = math.inf,
         size: str | float = "medium",
         lines: int = 1,
-        suffixes: Mapping[str, str] | None = None,
+        notes: Mapping[str, str] | None = None,
     ) -> dict[str, str]:
-        """Their labels, ready to draw, as from `text.fit`. A `latex_label` is neither escaped nor cut."""
-        after = {name: (suffixes or {}).get(name, "") for name in classifiers}
-        fitted = text.fit([self.labels[name] + suffix for name, suffix in after.items()], room, size, lines)
-        return {
-            name: self.latex_labels[name] + suffix if name in self.latex_labels else label
-            for (name, suffix), label in zip(after.items(), fitted, strict=True)
-        }
+        """Their labels, ready to draw, as from `text.fit`. A `latex_label` is neither escaped nor cut.
+
+        A note follows its name in brackets, on a line of its own if need be, and is never broken.
+        """
+        names = list(classifiers)
+        fitted = text.fit([self.labels[name] for name in names], room, size, lines)
+        shown = {name: self.latex_labels.get(name, label) for name, label in zip(names, fitted, strict=True)}
+        for name, note in (notes or {}).items():
+            bracketed = text.literal(f"({note})")
+            is_beside = text.width([f"{shown[name]} {bracketed}"], size) <= room + 1e-6
+            shown[name] += (" " if is_beside else "\n") + bracketed
+        return shown
 
     def line(self, classifier: str, weight: float = 1, **changes: Any) -> dict[str, Any]:
         """The style of its curves. They have no markers, which would read as operating points."""

@@ -11,7 +11,7 @@ from matplotlib.transforms import Bbox
 from clfbench.comparison.decision import tally
 from clfbench.comparison.pairs import rounded
 from clfbench.comparison.result import Comparison
-from clfbench.errors import UserError
+from clfbench.errors import UserError, quoted
 from clfbench.figures import marks, text
 from clfbench.figures.intervals import dot_with_interval, row_height, write_beside
 from clfbench.figures.layout import Layout
@@ -55,7 +55,9 @@ def scatter(subject: ComparisonSubject, layout: Layout) -> Content | None:
     if len(comparison.by_dataset) < 2:
         return None
     a, b = _pair(comparison, subject.chosen)
-    if not {a, b} <= comparison.by_dataset.keys():
+    if absent := [name for name in (a, b) if name not in comparison.by_dataset]:
+        if subject.chosen:
+            raise UserError(f"there is no {measure.label} of {quoted(absent)} across the data sets.")
         return None
     pairs = {name: (value, comparison.by_dataset[a][name]) for name, value in comparison.by_dataset[b].items()}
     points = {name: point for name, point in pairs.items() if math.isfinite(sum(point))}

@@ -1,12 +1,13 @@
 """Lines, markers, boxes and ticks that several figures share. All of them follow the current rcParams."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
@@ -19,6 +20,7 @@ from clfbench.figures import text
 # There are 7 line styles and 11 markers, so 77 classifiers differ without colour.
 LINE_STYLES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (2.2, 2.2)), (0, (4, 1.2, 1, 1.2, 1, 1.2)))
 MARKERS = "os^DvPX<>*p"
+DIGIT = 0.64  # its width, in font sizes
 UNIT = (-0.025, 1.025)  # keeps a curve at 0 or 1 off the frame
 
 
@@ -105,15 +107,34 @@ def limits(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
 
 
 class _RoundLocator(MaxNLocator):
-    """Without the tick beyond each end of the axis, which Matplotlib would make and never draw."""
+    """As many round ticks as have room for their labels, which is known only once the figure is laid out."""
+
+    def __init__(self, most: int) -> None:
+        super().__init__(most, steps=[1, 2, 5, 10])
+        self.most, self.size = most, text.points(rcParams["xtick.labelsize"])
 
     def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
         low, high = limits([vmin, vmax], 1e-9)
-        return [tick for tick in super().tick_values(vmin, vmax) if low <= tick <= high]
+        for bins in range(self.most, 0, -1):
+            self.set_params(nbins=bins)
+            # Matplotlib would also make a tick beyond each end of the axis, and never draw it.
+            ticks = [tick for tick in super().tick_values(vmin, vmax) if low <= tick <= high]
+            if self._have_room(ticks, high - low):
+                return ticks
+        ends = [ticks[0], ticks[-1]]
+        return ends if self._have_room(ends, high - low) else ends[:1]
+
+    def _have_room(self, ticks: Sequence[float], span: float) -> bool:
+        if len(ticks) < 2 or not isinstance(self.axis, XAxis):
+            return True
+        ax, step = self.axis.axes, ticks[1] - ticks[0]
+        decimals = max(0, -math.floor(math.log10(step) + 1e-6))
+        letters = max(len(f"{tick:.{decimals}f}") for tick in ticks)
+        return bool(step / span * ax.bbox.width * 72 / ax.figure.dpi >= (DIGIT * letters + 0.2) * self.size)
 
 
 def round_ticks(axis: Axis, most: float) -> None:
-    axis.set_major_locator(_RoundLocator(int(np.clip(most, 2, 8)), steps=[1, 2, 5, 10]))
+    axis.set_major_locator(_RoundLocator(int(np.clip(most, 2, 8))))
 
 
 def unit_ticks(axis: Axis) -> None:

@@ -78,9 +78,21 @@ def _draw(layout: Layout, comparison: Comparison, known: Mapping[tuple[str, str]
     widest = text.width(layout.names(comparison.order).values(), size) + 3 * layout.em
     width = layout.choose_width(widest + len(columns) * full) - 1.5 * layout.em
     names = min(widest, max(width - len(columns) * full, 0.6 * widest), 0.45 * width)
-    cell = width / len(columns) if layout.ax else (width - names) / len(columns)
-    is_short = (len(rows) + 2) * (3 * line + PADDING) < layout.tallest
-    lines = 3 if cell >= full - 1e-6 and is_short else 1 if cell >= brief else 0
+    if layout.ax:  # the names stand outside it, and its text may shrink
+        cell, shrinks = min(width, 1.2 * width - names) / len(columns), text.SHRINKS
+        cell_height = layout.tallest / (len(rows) if comparison.baseline else len(rows) + 1)
+    else:
+        cell, shrinks, cell_height = (width - names) / len(columns), text.SHRINKS[:1], layout.tallest / (len(rows) + 2)
+    needs = {3: (full, 3 * line + PADDING), 1: (brief, line if layout.ax else 0)}
+    lines, shrink = next(
+        (
+            (count, shrink)
+            for count, (across, down) in needs.items()
+            for shrink in shrinks
+            if shrink * across <= cell + 1e-6 and shrink * down < cell_height
+        ),
+        (0, 1),
+    )
 
     labels = layout.names(
         comparison.order, max(names - 2.5 * layout.em, 8 * layout.em), size, lines=2 if lines > 1 else 1
@@ -113,7 +125,7 @@ def _draw(layout: Layout, comparison: Comparison, known: Mapping[tuple[str, str]
         ax.plot(x[significant], y[significant], linestyle="", marker="o", markersize=2.6, color=marks.ink())
         return lines
     for column, row, cell_lines, is_bold in zip(x, y, numbers.values(), significant, strict=True):
-        marks.cell_text(ax, column, row, cell_lines[:lines], is_bold, size=text.SMALL)
+        marks.cell_text(ax, column, row, cell_lines[:lines], is_bold, size=shrink * text.points(text.SMALL))
     return lines
 
 

@@ -1,5 +1,6 @@
 """Drawing one figure of some results by its name."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from clfbench.errors import UserError, naming, suggest
+from clfbench.errors import UserError, naming, quoted, suggest
 from clfbench.figures.catalogue import FIGURES, Declaration, Subject
 from clfbench.figures.layout import Layout
 from clfbench.figures.style import Style, add_fonts_for, load_style
@@ -36,15 +37,26 @@ def plot(
     with naming(name):
         dataset = _dataset(results, declaration, dataset)
         view = _view(results, declaration, dataset, validation)
-        subject = declaration.subject.of(results, dataset, view, _classifiers(results, declaration, classifiers))
-        if ax or figure:
-            layout = Layout(style, results.question.labels, latex_labels(results), ax, figure)
-            content = declaration.draw(subject, layout)
-        else:
-            layout, content = draw_new(results, declaration, subject, style)
-        drawn_on = layout.ax or layout.figure
-        if content is None or drawn_on is None:
-            raise UserError(f"this figure does not apply here. It needs {declaration.requires}.")
+        chosen = _classifiers(results, declaration, classifiers)
+        subject = declaration.subject.of(results, dataset, view, chosen)
+        if isinstance(subject, PredictionSubject) and not subject.cells:
+            chosen = chosen or list(results.question.labels)
+        failures = _failures(results, dataset, view, chosen)
+        if failures and dataset != ACROSS and failures.keys() == set(chosen):
+            raise UserError(" ".join(["there is nothing to draw.", *failures.values()]))
+        try:
+            if ax or figure:
+                layout = Layout(style, results.question.labels, latex_labels(results), ax, figure)
+                content = declaration.draw(subject, layout)
+            else:
+                layout, content = draw_new(results, declaration, subject, style)
+            drawn_on = layout.ax or layout.figure
+            if content is None or drawn_on is None:
+                raise UserError(f"this figure does not apply here. It needs {declaration.requires}.")
+        except UserError as error:
+            raise UserError(" ".join([str(error), *failures.values()])) from None
+    for failure in failures.values():
+        warnings.warn(f"{name} lacks results that you asked for. {failure}", stacklevel=3)
     root = drawn_on.get_figure(root=True)
     assert isinstance(root, Figure)
     return root
@@ -98,6 +110,18 @@ def _classifiers(results: Results, declaration: Declaration, given: Sequence[str
         raise UserError("this figure shows the whole comparison, so it takes no `classifiers`.")
     names = [given] if isinstance(given, str) else given
     return [_chosen("classifier", name, results.question.labels) for name in names]
+
+
+def _failures(results: Results, dataset: str, view: str, classifiers: Sequence[str]) -> dict[str, str]:
+    """For each of these classifiers that failed, a sentence that says where and why."""
+    places = [(name, view) for name in results.dataset_labels if dataset in (name, ACROSS)]
+    failures: dict[str, str] = {}
+    for name in classifiers:
+        cells = {place[0]: results.cells[place].get(name) for place in places if place in results.splits}
+        if errors := {where: cell.fits.error for where, cell in cells.items() if cell and cell.fits.error}:
+            first, *_ = errors.values()
+            failures[name] = f"{name!r} failed on {quoted(errors, 3)}: {first.strip().splitlines()[0].rstrip('.')}."
+    return failures
 
 
 def _chosen(what: str, given: str | None, known: Iterable[str]) -> str:

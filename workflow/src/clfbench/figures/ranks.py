@@ -40,7 +40,8 @@ def ranks(subject: ComparisonSubject, layout: Layout) -> Content | None:
         if any(bar.anchor is not None for bar in bars):
             keys["circle"] = "No significant difference from the dot on the same line"
             reading += " A thin line says the same of its dot and each of its circles."
-    draw_diagram(layout, _mean_ranks(comparison), bars, keys, notes)
+    upsets = _upsets(comparison)
+    draw_diagram(layout, _mean_ranks(comparison), bars, keys, _marked(notes, upsets), upsets=upsets)
 
     columns = {"bars": bars}
     if math.isfinite(comparison.critical_difference):
@@ -56,7 +57,8 @@ def nemenyi(subject: ComparisonSubject, layout: Layout) -> Content | None:
     bars, is_approximate = _nemenyi_bars(comparison, order), comparison.design.traits.has_splits
     how = f"Nemenyi’s test{', approximate' if is_approximate else ''}, α = {comparison.question.alpha:g}"
     keys = {"bar": f"Closer than the CD ({how})"} if bars else {"": f"None are closer than the CD ({how})"}
-    draw_diagram(layout, _mean_ranks(comparison), bars, keys, critical=critical)
+    upsets = _upsets(comparison)
+    draw_diagram(layout, _mean_ranks(comparison), bars, keys, _marked({}, upsets), critical, upsets)
     reading = "A bar joins mean ranks that are closer than Nemenyi’s critical difference (CD)"
     if is_approximate:
         reading += ", which is approximate because splits share rows"
@@ -70,6 +72,25 @@ def _order(comparison: Comparison) -> list[str]:
 
 def _mean_ranks(comparison: Comparison) -> dict[str, float]:
     return {name: comparison.mean_ranks[name] for name in _order(comparison)}
+
+
+def _upsets(comparison: Comparison) -> list[tuple[str, str]]:
+    """The winner and loser of each significant pair in which the winner does not have the better mean rank.
+
+    Many narrow wins give the better rank, but the test also weighs how large the losses are.
+    """
+    rank = {name: round(value, 10) for name, value in comparison.mean_ranks.items()}
+    significant = [it for it in comparison.differences if is_significant(it) and {it.a, it.b} <= rank.keys()]
+    pairs = [(it.a, it.b) if it.outcome == "better" else (it.b, it.a) for it in significant]
+    upsets = [(winner, loser) for winner, loser in pairs if rank[winner] >= rank[loser]]
+    return sorted(upsets, key=lambda pair: rank[pair[1]])
+
+
+def _marked(notes: Mapping[str, str], upsets: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """The notes beside the names, with a dagger for each classifier in an upset."""
+    winners, losers = {winner for winner, _ in upsets}, {loser for _, loser in upsets}
+    roles = dict.fromkeys(winners, "better") | dict.fromkeys(losers, "worse") | dict.fromkeys(winners & losers, "see")
+    return dict(notes) | {name: f"{notes.get(name, role)} †" for name, role in roles.items()}
 
 
 def _deciding_bars(comparison: Comparison, order: list[str]) -> list[Bar]:
@@ -96,4 +117,6 @@ def _content(comparison: Comparison, reading: str, bars: Mapping[str, Sequence[B
         for place, name in enumerate(_order(comparison))
     ]
     caption = f"Mean rank by {comparison.question.measure.label} over {over}; 1 is best. {reading}"
+    if _upsets(comparison):
+        caption += " † marks a pair that the deciding test puts in another order, as it weighs the size of differences."
     return Content(caption, ["classifier", "mean_rank", "critical_difference", *bars], rows)

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
-from itertools import zip_longest
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 from matplotlib import rcParams
@@ -11,13 +10,15 @@ from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.textpath import text_to_path
 
-from clfbench.formatting import printable, wrapped
+from clfbench.figures.shortening import Width, pieces, shorten, wrap
+from clfbench.formatting import printable
 from clfbench.latex import latex
 
 SMALL = "small"
 SPACING = 1.2  # for lines that have no room to spare: some fonts would set them far wider apart
 LINE = 1.25  # the room to leave for a line, in font sizes
-SHORTEST = 5  # characters of a line
+NARROWEST = 3  # font sizes, of a line
+SHRINKS: Sequence[float] = (1, 0.9, 0.8, 0.7)  # of its size, for text that has to fit into the user's Axes
 # What `latex` expects of a preamble. Matplotlib writes its own, so these go before the text that needs them.
 LATEX_MACROS = (
     r"\def\clfextended#1{{\fontencoding{T1}\selectfont#1}}"
@@ -73,48 +74,36 @@ def fit(
 ) -> list[str]:
     """The texts ready to draw, wrapped to `room` and, past `lines`, cut. Texts that differ still differ afterwards."""
     texts, measure = [printable(text) for text in texts], _measure(size, weight)
+    # To measure a line is slow, so the search adds up the widths of letters, and only its result is measured.
+    letter = cache(lambda character: measure(f"|{character}|", False) - measure("||", False))
+    roughly = cache(lambda line: sum(map(letter, line)))
 
-    def fitted(text: str, kept: int | None = None) -> str:
+    def fitted(text: str, others: Sequence[str]) -> str:
         if not text or measure(text, False) <= room + 1e-6:
             return text
-        longest = int(len(text) * room / measure(text, False)) + 2
-        for length in range(max(longest, SHORTEST), SHORTEST - 1, -1):
-            parts = list(wrapped(text, length, length))
-            if len(parts) > lines:
-                cut = _cut(text, length * lines, kept)
-                parts = [cut[start : start + length].strip() for start in range(0, len(cut), length)]
-            if all(measure(part, False) <= room for part in parts if part):
+        for share in (1, 0.96, 0.9):
+            parts = _lines(text, others, max(share * room, NARROWEST * points(size)), lines, roughly)
+            if all(measure(part, False) <= room for part in parts):
                 break
         return "\n".join(parts)
 
-    shown = {text: fitted(text) for text in texts}
-    for group in _confused(shown):
-        shown |= {text: fitted(text, _first_difference(group)) for text in group}
-    if _confused(shown):
-        shown = {text: fitted(f"{number}: {text}") for number, text in enumerate(shown, 1)}
+    shown = {text: fitted(text, texts) for text in texts}
+    if len(set(shown.values())) < len(shown):
+        shown = {text: fitted(f"{number}: {text}", []) for number, text in enumerate(shown, 1)}
     return [literal(shown[text]) for text in texts]
 
 
-def _confused(shown: dict[str, str]) -> list[list[str]]:
-    """The groups of texts that would be shown alike."""
-    groups: dict[str, list[str]] = {}
-    for text, label in shown.items():
-        groups.setdefault(label, []).append(text)
-    return [group for group in groups.values() if len(group) > 1]
+def _lines(text: str, others: Sequence[str], room: float, most: int, width_of: Width) -> list[str]:
+    def fits(candidate: str) -> bool:
+        if most == 1 or width_of(candidate) > (most + 0.5) * room:
+            return width_of(candidate) <= room
+        parts = wrap(candidate, room, width_of)
+        return len(parts) <= most and max(map(width_of, parts)) <= room
+
+    return wrap(text if fits(text) else shorten(text, others, fits), room, width_of) if text.strip() else [text]
 
 
-def _first_difference(texts: list[str]) -> int:
-    return next(place for place, characters in enumerate(zip_longest(*texts)) if len(set(characters)) > 1)
-
-
-def _cut(text: str, length: int, kept: int | None) -> str:
-    """The two ends of the text and, if given, the stretch around the character at `kept`."""
-    if len(text) <= length:
-        return text
-    if kept is None:
-        head = round(0.6 * (length - 1))
-        return f"{text[:head]}…{text[len(text) - (length - 1 - head) :]}"
-    end = length // 5
-    middle = length - 2 * end - 2
-    start = max(kept - middle // 2, end)
-    return f"{text[:end]}…{text[start : start + middle]}…{text[len(text) - end :]}"
+def widest_piece(texts: Iterable[str], size: str | float = "medium") -> float:
+    """The room that these texts need to wrap without a break inside a word."""
+    longest = sorted({piece.strip() for text in texts for piece in pieces(text)}, key=lambda it: (len(it), it))[-3:]
+    return 1.05 * width(map(literal, longest), size)
