@@ -152,7 +152,10 @@ def test_a_mistake_raises(tmp_path, changes, message):
         clfbench.run(**study_in(tmp_path) | changes)
 
 
-def test_an_interrupt_ends_the_run(tmp_path):
+def test_an_interrupt_ends_the_run(tmp_path, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     class Slow(GaussianNB):
         def fit(self, features, labels):
             Path(f"fitting-{os.getpid()}").touch()

@@ -45,7 +45,11 @@ def check(comparison):
     assert "nan" not in " ".join([verdict.headline, verdict.why, *verdict.findings, *verdict.cautions]).split()
     assert all(0 < each.p_value <= each.p_adjusted <= 1 and each.test in TESTS for each in comparison.tests)
     for pair in comparison.differences:
-        assert pair.outcome == "untested" or pair.low <= pair.value <= pair.high
+        if comparison.overall and (finite := comparison.overall[comparison.question.measure.name].in_means) < 2:
+            assert isnan(pair.low)  # the other data sets have an infinite ratio
+            assert isnan(pair.value) == (finite == 0)
+        else:
+            assert pair.outcome == "untested" or pair.low <= pair.value <= pair.high
         assert pair.outcome not in ("better", "worse") or pair.p_adjusted < 0.05
 
 

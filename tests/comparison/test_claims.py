@@ -107,6 +107,13 @@ def check_marks(cells, baseline, measure, evidence):
     return sum(bool(cell.claim) for cell in cells.values())
 
 
+def by_failure(rows, datasets, name, baseline):
+    """The wins, ties and losses that need no test, because the classifier or the baseline has no value."""
+    scored = [rows[it] for it in datasets if not all(np.isnan(cell.number) for cell in rows[it].values())]
+    lacking = [(np.isnan(row[name].number), bool(baseline) and np.isnan(row[baseline].number)) for row in scored]
+    return [lacking.count(case) for case in ((False, True), (True, True), (True, False))]
+
+
 def check_main_table(table, comparison, tests):
     baseline, measure = comparison.baseline, comparison.question.measure
     rows = {title: dict(zip(table.header[1:], cells, strict=True)) for title, *cells in [*table.rows, *table.footer]}
@@ -118,7 +125,8 @@ def check_main_table(table, comparison, tests):
         if "value alone" in table.caption or not cell.in_words:
             assert not any(it.claim for it in column)
             continue
-        wins, ties, losses = map(int, cell.text.split("/"))
+        forfeits = by_failure(rows, datasets, name, baseline) if comparison.question.on_failure == "worst_rank" else 0
+        wins, ties, losses = np.array(cell.text.split("/"), int) - forfeits
         assert losses == sum(it.claim < 0 for it in column)
         if baseline:
             assert wins == sum(it.claim > 0 for it in column)
