@@ -19,7 +19,7 @@ from clfbench.measures.problem import Problem
 from clfbench.splitting.splits import Splits
 from clfbench.training.predictions import Cell, Predictions
 
-TIME_BLOCKS = 7  # more blocks are shorter, and then neighbours are too alike: ten gave up to 5.8% false claims
+TIME_BLOCKS = 7  # more blocks are shorter, and then neighbours are too alike: ten gave 5.8% false claims
 
 
 def evaluate(
