@@ -89,9 +89,12 @@ class WithinDataset:
         return [self.evaluation.assessments[name] for name in self.pairing.names]
 
     @cached_property
+    def _tested_values(self) -> Array:
+        return np.array([self.values[name] for name in self.pairing.names])
+
+    @cached_property
     def _difference(self) -> Array:
-        values = np.array([self.values[name] for name in self.pairing.names])
-        pairs = self.pairing.pairs
+        values, pairs = self._tested_values, self.pairing.pairs
         return np.where(pairs.differences(values) == 0, 0, values[pairs.a] - values[pairs.b])
 
     @cached_property
@@ -130,8 +133,7 @@ class WithinDataset:
         else:
             assert sample is not None
             spread = Spread(*resampling_error(self._draws[a] + self._draws[b], sample))
-        values = np.array([self.values[name] for name in self.pairing.names])
-        return Sums(values[a] + values[b], spread)
+        return Sums(self._tested_values[a] + self._tested_values[b], spread)
 
     @cached_property
     def _draws(self) -> Array:

@@ -33,7 +33,8 @@ def over_repeats(stack: Stack, splits: Splits, measure: Measure) -> tuple[float,
 def _models_are_constant(probability: Array, stack: Stack) -> bool:
     """Such models differ only by the classes in their training rows, which pooling would take for a signal."""
     steps = np.diff(probability)[np.diff(stack.split) == 0]
-    return len(steps) > len(probability) / 4 and not steps.any()
+    can_vary = len(steps) > len(probability) / 4  # under leave-one-out, most models score a single row
+    return can_vary and not steps.any()
 
 
 def pseudo_values_from(influence: Array, stack: Stack, estimate: float) -> Array:

@@ -26,9 +26,8 @@ class Estimate:
     # How far the value falls short of `by_guessing` under cross-validation, or 0. A shortfall says more about the
     # splits than about the classifier, so tests do not count it.
     shortfall: float = 0.0
-    is_infinite: bool = (
-        False  # the value is undefined because the ratio has no mistake to divide by: it beats any other
-    )
+    # The value is undefined because the ratio has no mistake to divide by, so it beats any other.
+    is_infinite: bool = False
 
 
 @dataclass(frozen=True)

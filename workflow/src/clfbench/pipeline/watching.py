@@ -54,7 +54,7 @@ class Watcher:
         code = frame.f_code
         if not code.co_name.startswith(READERS) or not code.co_argcount:
             return
-        given = frame.f_locals[code.co_varnames[0]]
+        given = frame.f_locals.get(code.co_varnames[0])  # a generator that resumes may have deleted it
         for each in given if isinstance(given, list | tuple) else [given]:
             if isinstance(each, str | Path) and each and os.path.exists(each):  # noqa: PTH110  (it may be any text)
                 self._note_all_in(_absolute(each))
