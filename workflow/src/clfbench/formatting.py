@@ -58,20 +58,21 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def pieces(word: str, longest: int = LONGEST_PIECE) -> list[str]:
+def pieces(word: str) -> list[str]:
     """A long name may break at its joints, as in `Linear|Discriminant` or `svm[C=1,|gamma=2]`, and else anywhere."""
     parts = re.split(r"(?<=[_,/-])(?<!\de-)(?<!=-)(?=.)|(?<=[a-z])(?=[A-Z\[])", word)
+    stretch = f".{{1,{LONGEST_PIECE}}}"
     # A break inside a number would show two other numbers.
-    return [it for part in parts for it in re.findall(rf".{{1,{longest}}}(?!(?<=[\d.])[\d.])|.{{1,{longest}}}", part)]
+    return [it for part in parts for it in re.findall(rf"{stretch}(?!(?<=[\d.])[\d.])|{stretch}", part)]
 
 
 @lru_cache(maxsize=2**14)
-def wrapped(text: str, width: int, longest_piece: int = LONGEST_PIECE) -> tuple[str, ...]:
+def wrapped(text: str, width: int) -> tuple[str, ...]:
     """The lines of a name. Only a word that is longer than a line is broken."""
     lines = [""]
     for word in text.split():
         space = " "
-        for piece in [word] if len(word) <= width else pieces(word, longest_piece):
+        for piece in [word] if len(word) <= width else pieces(word):
             if len(lines[-1] + space + piece) <= width or not lines[-1]:
                 lines[-1] = (lines[-1] + space + piece).lstrip()
             else:
